@@ -1,0 +1,1 @@
+"""A spiking neural network that learns without a multiplier: the reference model."""

@@ -1,0 +1,1 @@
+"""SpikeProp and SpikeLM, software-only comparisons."""

@@ -1,0 +1,1 @@
+"""From users' tables to the codes that the core takes, and back."""

@@ -1,0 +1,1 @@
+"""cocotb and pyuvm benches for the core."""
