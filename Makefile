@@ -1,0 +1,46 @@
+PYTHON ?= python3
+DATA ?= poly
+
+BIN := .venv/bin
+
+# What users type reaches the command as typed: neither make nor the shell expands it.
+unexport DATA RULE EPOCHS SEED SIM VARIANT RTL WAVES
+quote = '$(subst ','\'',$(1))'
+option = $(if $(value $(2)),$(1)=$(call quote,$(value $(2))))
+# RTL is one file, whose name may have spaces, or several files.
+rtl_is_one_file = $(shell test -e $(call quote,$(value RTL)) && echo yes)
+rtl = $(if $(rtl_is_one_file),$(call option,--rtl,RTL),$(foreach file,$(value RTL),--rtl=$(call quote,$(file))))
+waves = $(if $(filter-out 0 no false off,$(value WAVES)),--waves)
+sim_options = $(call option,--rule,RULE) $(call option,--epochs,EPOCHS) $(call option,--seed,SEED) \
+	$(call option,--simulator,SIM) $(call option,--variant,VARIANT) $(rtl) $(waves)
+
+.PHONY: help sim test lint bench venv tools clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo "  make sim [DATA=poly] [RULE=dither|paper] [EPOCHS=] [SEED=] [SIM=verilator|icarus] [VARIANT=] [RTL=] [WAVES=1]"
+
+sim: venv ## Train the RTL, checked bit for bit against the model; results go to build/sim
+	@$(BIN)/samnet sim $(sim_options) --out build/sim --overwrite -- $(call quote,$(or $(value DATA),poly))
+
+test: tools ## Run every test, on all cores
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
+
+lint: venv ## Check the Python and the RTL
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/samnet lint
+
+bench: tools ## Measure speed
+	$(BIN)/python -m benchmarks
+
+venv: ## Install the Python packages and the samnet command into .venv
+	@$(PYTHON) flow/bootstrap.py
+
+tools: venv ## Find or fetch Icarus and Verilator
+	@$(BIN)/python -m samnet_flow.tools icarus verilator
+
+clean: ## Delete build/ and the checkers' caches; keep .venv and the tools
+	rm -rf build .hypothesis .mypy_cache .pytest_cache .ruff_cache
