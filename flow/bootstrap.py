@@ -52,11 +52,13 @@ def install(name: str, lock: int, *arguments: str) -> None:
 def create_venv() -> None:
     if sys.version_info < OLDEST:
         sys.exit(
-            f"samnet: error: Python 3.11 or later is needed, and {sys.executable} is {sys.version.split()[0]}; "
-            "name a newer one, as in `make sim PYTHON=python3.12`"
+            f"samnet: error: Python 3.11 or later is needed, and {sys.executable} is "
+            f"{sys.version.split()[0]}; name a newer one, as in `make sim PYTHON=python3.12`"
         )
     if importlib.util.find_spec("ensurepip") is None:
         sys.exit("samnet: error: this Python cannot make a venv; on Debian or Ubuntu, install python3-venv")
+    if VENV.is_symlink():
+        sys.exit("samnet: error: .venv is a link, and rebuilding it would empty its target; remove the link")
     print("Installing Python packages into .venv", file=sys.stderr)
     if stamp("requirements.txt").exists():
         stamp("requirements.txt").unlink()  # first, in case clearing is cut short

@@ -61,5 +61,8 @@ def _outcome(case: ElementTree.Element) -> Outcome:
     name, seconds = case.get("name", ""), float(case.get("time", 0))
     for status in ("failure", "error", "skipped"):
         if (element := case.find(status)) is not None:
-            return Outcome(name, status, element.get("message") or element.get("type", status), seconds)
+            kind, message = element.get("type", ""), element.get("message", "")
+            # An assertion's message stands alone; a KeyError's means nothing without its type.
+            parts = [message] if kind == "AssertionError" and message else [kind, message]
+            return Outcome(name, status, ": ".join(filter(None, parts)), seconds)
     return Outcome(name, "passed", "", seconds)
