@@ -1,0 +1,188 @@
+"""The one configuration: the model's shape and arithmetic, the RTL's parameters, the registers' values."""
+
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
+from typing import Any, Self
+
+from samnet.errors import SamnetError
+
+RULES = ("dither", "paper")
+
+MAX_HIDDEN_LAYERS = 3
+MAX_LAYER_NEURONS = 8192
+MAX_PARAMETERS = 4_000_000  # what the register map's window holds
+MAX_TC = 1024
+MAX_CODE = 32767  # a stream beat has 16 bits, and all ones marks a rejected sample
+
+TRACE_FRAC_BITS = 6
+SETTING_FRAC_BITS = 6  # of the reset amount and the window
+FEEDBACK_FRAC_BITS = 10  # of the weights in eq. 23, and of the level that their sum must pass
+RATES = range(10, 26)  # η = 2^-rate
+THRESHOLD_RATES = range(32)  # ι = 2^-rate
+DITHER_BITS = range(13)
+
+
+def _require(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise SamnetError(f"{name} must be from {low:,} to {high:,}, not {value:,}")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What is fixed when the core is built. `inputs` and `outputs` count values; each takes n_c neurons."""
+
+    inputs: int
+    hidden: tuple[int, ...]
+    outputs: int
+    input_nc: int
+    output_nc: int
+    tc: int
+    frac_bits: int = 16
+    weight_bits: int = 18
+    potential_bits: int = 24
+
+    def __post_init__(self) -> None:
+        _require("the number of hidden layers", len(self.hidden), 1, MAX_HIDDEN_LAYERS)
+        _require("tc", self.tc, 1, MAX_TC)
+        for nc in (self.input_nc, self.output_nc):
+            _require("nc", nc, 1, MAX_CODE // self.tc)
+        _require("frac_bits", self.frac_bits, 12, 20)
+        _require("weight_bits", self.weight_bits, self.frac_bits + 2, 22)
+        _require("potential_bits", self.potential_bits, self.weight_bits + 2, 27)
+        # The model sums a neuron's input in 32 bits.
+        widest = min(MAX_LAYER_NEURONS, 2 ** (31 - self.weight_bits))
+        for layer, size in enumerate(self.sizes):
+            _require(f"the number of neurons in layer {layer} of {self}", size, 1, widest)
+        _require(f"the number of weights and thresholds in {self}", self.parameters, 1, MAX_PARAMETERS)
+
+    def __str__(self) -> str:
+        return ":".join(map(str, self.sizes))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """Neurons in each layer. Layer 0 is the input."""
+        return (self.inputs * self.input_nc, *self.hidden, self.outputs * self.output_nc)
+
+    @property
+    def layers(self) -> int:
+        """Layers that have weights."""
+        return len(self.hidden) + 1
+
+    @property
+    def synapses(self) -> int:
+        return sum(senders * neurons for senders, neurons in pairwise(self.sizes))
+
+    @property
+    def parameters(self) -> int:
+        return self.synapses + sum(self.sizes[1:])
+
+    @property
+    def steps(self) -> int:
+        """Time steps in a sample."""
+        return 2 * self.tc
+
+    @property
+    def input_levels(self) -> int:
+        """The largest input code."""
+        return self.input_nc * self.tc
+
+    @property
+    def output_levels(self) -> int:
+        return self.output_nc * self.tc
+
+    def rtl_parameters(self) -> dict[str, int]:
+        hidden = self.hidden + (0,) * (MAX_HIDDEN_LAYERS - len(self.hidden))
+        return {
+            "Inputs": self.inputs,
+            **{f"Hidden{layer}": size for layer, size in enumerate(hidden, 1)},
+            "Outputs": self.outputs,
+            "InputNc": self.input_nc,
+            "OutputNc": self.output_nc,
+            "Tc": self.tc,
+            "FracBits": self.frac_bits,
+            "WeightBits": self.weight_bits,
+            "PotentialBits": self.potential_bits,
+        }
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        return cls(**{**values, "hidden": tuple(values["hidden"])})
+
+
+@dataclass(frozen=True)
+class LayerSettings:
+    learn: bool = True
+    rate: int = 13
+    threshold_rate: int = 13
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the core's registers hold. `reset` (p) and `window` are in units of 2^-SETTING_FRAC_BITS."""
+
+    rule: str = "dither"
+    reset: int = 32
+    window: int = 32
+    dither_mask: int = 255
+    layers: tuple[LayerSettings, ...] = field(default=(LayerSettings(),) * (MAX_HIDDEN_LAYERS + 1))
+
+
+@dataclass(frozen=True)
+class Config:
+    """A shape and how to train it. A rate r stands for 2^-r."""
+
+    shape: Shape
+    rule: str = "dither"
+    epochs: int = 1000
+    seed: int = 0
+    freeze_hidden: bool = False
+    reset: float = 0.5
+    window: float = 0.5
+    dither_bits: int = 8  # the level is uniform below 2^(dither_bits - FEEDBACK_FRAC_BITS)
+    first_rate: int = 11  # the output layer's, which falls in equal stages to last_rate
+    last_rate: int = 16
+    hidden_rate_offset: int = 0  # added to the rate in hidden layers
+    threshold_rate_offset: int = 0  # added to a layer's rate for its thresholds
+    hidden_weight_range: float = 1.0  # initial values are uniform in ± these ranges
+    output_weight_range: float = 0.3
+    hidden_threshold_range: float = 1.0
+    output_threshold_range: float = 0.1
+    scale_by_fan_in: bool = True  # divide the weight ranges by √fan-in
+
+    def __post_init__(self) -> None:
+        if self.rule not in RULES:
+            raise SamnetError(f"the rule must be one of {', '.join(RULES)}, not {self.rule!r}")
+        _require("epochs", self.epochs, 0, 10**8)
+        _require("the seed", self.seed, 0, 2**32 - 1)
+        for name in ("reset", "window"):
+            _require(name, getattr(self, name), 0, 255 / 2**SETTING_FRAC_BITS)
+        _require("dither_bits", self.dither_bits, DITHER_BITS[0], DITHER_BITS[-1])
+        _require("first_rate", self.first_rate, RATES[0], RATES[-1])
+        _require("last_rate", self.last_rate, self.first_rate, RATES[-1])
+
+    @property
+    def stages(self) -> int:
+        """How many rates a run passes through."""
+        return self.last_rate - self.first_rate + 1
+
+    def settings(self, stage: int = 0) -> Settings:
+        def layer(learn: bool, rate: int) -> LayerSettings:
+            threshold_rate = min(max(rate + self.threshold_rate_offset, 0), self.shape.frac_bits)
+            return LayerSettings(learn, min(max(rate, RATES[0]), RATES[-1]), threshold_rate)
+
+        rate = min(self.first_rate + stage, self.last_rate)
+        hidden = layer(not self.freeze_hidden, rate + self.hidden_rate_offset)
+        return Settings(
+            rule=self.rule,
+            reset=round(self.reset * 2**SETTING_FRAC_BITS),
+            window=round(self.window * 2**SETTING_FRAC_BITS),
+            dither_mask=2**self.dither_bits - 1,
+            layers=(*[hidden] * len(self.shape.hidden), layer(True, rate)),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        return cls(**{**values, "shape": Shape.from_dict(values["shape"])})

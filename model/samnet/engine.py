@@ -1,0 +1,63 @@
+"""What trains and runs a network: the reference trainer, or the host driver with a core behind it."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samnet.config import Settings, Shape
+from samnet.errors import SamnetError
+from samnet.network import Network
+from samnet.nfr import Codes
+
+Order = NDArray[np.int64]
+
+
+class Saturations(NamedTuple):
+    """Time steps in which a value was held at the end of its range."""
+
+    weights: int = 0  # thresholds too
+    potentials: int = 0
+
+
+class Engine(Protocol):
+    shape: Shape
+
+    def load(self, network: Network) -> None: ...
+
+    def configure(self, settings: Settings) -> None: ...
+
+    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
+        """The result codes of rows `order` (by default all), learning from each if there are targets."""
+
+    def network(self) -> Network: ...
+
+    def saturations(self) -> Saturations:
+        """Since the engine started."""
+
+
+def checked_samples(
+    shape: Shape, inputs: Codes, targets: Codes | None, order: Order | None
+) -> tuple[Codes, Codes, Order]:
+    """The arguments of `Engine.run` as plain arrays. No targets become an array of no rows."""
+    order = np.arange(len(inputs)) if order is None else np.ascontiguousarray(order, np.int64)
+    if len(order) and not 0 <= order.min() <= order.max() < len(inputs):
+        raise SamnetError(f"the order names a row outside the {len(inputs)} given")
+    rows = 0 if targets is None else len(inputs)
+    targets = np.empty((0, shape.outputs), np.uint16) if targets is None else targets
+    return (
+        _checked_codes("input", inputs, (len(inputs), shape.inputs), shape.input_levels),
+        _checked_codes("target", targets, (rows, shape.outputs), shape.output_levels),
+        order,
+    )
+
+
+def _checked_codes(name: str, codes: Codes, dimensions: tuple[int, int], levels: int) -> Codes:
+    codes = np.asarray(codes)
+    if codes.shape != dimensions or codes.dtype.kind not in "iu":
+        raise SamnetError(
+            f"{name} codes must be integers of shape {dimensions}, not {codes.dtype} {codes.shape}"
+        )
+    if codes.size and not 0 <= codes.min() <= codes.max() <= levels:
+        raise SamnetError(f"{name} codes must be from 0 to {levels}")
+    return np.require(codes, np.uint16, ["C", "W"])
