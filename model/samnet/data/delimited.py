@@ -24,6 +24,8 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _CELLS_A_PASS = 12_000_000
 _LONGEST_LINE = 2_000_000
+_LAST_LINE = "   "  # an empty row added to the file: if it does not come back, an open quote swallowed rows
+_OPEN_QUOTE = 'a quote (") is not closed, or text follows the closing quote'
 _TOTALS = {"total", "totals", "sum", "grand total"}
 _NO_EXTENSIONS = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
 
@@ -49,6 +51,7 @@ def _copy_text(path: Path, copy: Path) -> int:
             if len(line) == _LONGEST_LINE:
                 raise SamnetError(f"{path}, row {count}: the limit is {_LONGEST_LINE:,} characters a line")
             target.write(" \n" if line == "\n" else line)
+        target.write(f"\n{_LAST_LINE}\n")
     check_limits(str(path), rows=count)
     return count
 
@@ -59,7 +62,7 @@ def _explain(path: Path, message: str) -> str:
     if "Expected Number of Columns" in message:
         return f"{where}: more cells than in the rows above. Put text that holds the separator in quotes"
     if "unterminated quote" in message:
-        return f'{where}: a quote (") is not closed, or text follows the closing quote'
+        return f"{where}: {_OPEN_QUOTE}"
     return f"{where} cannot be read as CSV: {message.splitlines()[0]}"
 
 
@@ -88,6 +91,12 @@ class _Scanner:
     def select(self, expressions: list[str]) -> list[np.ndarray]:
         named = ", ".join(f"{expression} AS e{i}" for i, expression in enumerate(expressions))
         return list(self._db.sql(f"SELECT {named} FROM {self._from}").fetchnumpy().values())
+
+    def convert(self, columns: list[int], expression: str) -> np.ndarray:
+        """Columns × rows of an expression in `cell`. Unnested, it is planned once however wide the file."""
+        cells = f"SELECT unnest([{', '.join(f'c{i}' for i in columns)}]) AS cell FROM {self._from}"
+        values = self._db.sql(f"SELECT {expression} AS value FROM ({cells})").fetchnumpy()["value"]
+        return np.asarray(values).reshape(-1, len(columns)).T
 
 
 def _literal(text: str) -> str:
@@ -129,7 +138,7 @@ def _read(scanner: _Scanner, targets: Collection[str]) -> Table:
     source = scanner.source
     sample = {number: row for number, row in enumerate(scanner.sample(), 1) if any(row)}
     if not sample:
-        raise SamnetError(f"{source} is empty" if scanner.lines <= 20 else f"{source} starts with empty rows")
+        raise SamnetError(f"{source} is empty, or starts with an open quote or with many empty rows")
     numbers, rows = list(sample), list(sample.values())
     layout = find_layout(rows, targets)
     top = rows[layout.top]
@@ -165,9 +174,12 @@ def _names(header: list[str], source: str) -> tuple[str, ...]:
 def _rows_of_values(scanner: _Scanner, width: int, first_row: int) -> np.ndarray:
     """The indices of the rows that are not empty, all of which must be as wide as the table."""
     cells = [f"c{i}" for i in range(scanner.width)]
-    filled, short, long = scanner.select(
-        [_any_filled(cells), f"{cells[width - 1]} IS NULL", _any_filled(cells[width:])]
+    last_line = f"c0 IS NOT DISTINCT FROM '{_LAST_LINE}'"
+    filled, short, long, last = scanner.select(
+        [_any_filled(cells), f"{cells[width - 1]} IS NULL", _any_filled(cells[width:]), last_line]
     )
+    if not last[-1]:
+        raise SamnetError(f"{scanner.source}, row {len(last) + (not short[-1])}: {_OPEN_QUOTE}")
     filled[: first_row - 1] = False
     for bad, problem in ((short, "fewer"), (long, "more")):
         if (bad & filled).any():
@@ -192,13 +204,13 @@ def _columns(
     step = max(1, _CELLS_A_PASS // scanner.lines)
     numeric = [i for i in range(width) if i not in as_text]
     for group in _groups(numeric, step):
-        for i, cells in zip(group, scanner.select([_as_number(f"c{i}", given) for i in group]), strict=True):
+        for i, cells in zip(group, scanner.convert(group, _as_number("cell", given)), strict=True):
             values = cells[keep]
             if not np.isinf(values).any():
                 small = values.min() >= 0 and values.max() <= 255 and (values == np.floor(values)).all()
                 columns[i] = values.astype(np.uint8) if small else values
     for group in _groups([i for i in range(width) if i not in columns], max(1, step // 4)):
-        for i, cells in zip(group, scanner.select([f"coalesce(c{i}, '')" for i in group]), strict=True):
+        for i, cells in zip(group, scanner.convert(group, "coalesce(cell, '')"), strict=True):
             columns[i] = Text.of(cells[keep], given)
     return tuple(columns[i] for i in range(width))
 

@@ -60,8 +60,8 @@ def _looks_like_header(row: Row, numeric: list[bool], counts: list[Counter[str]]
     cells = [(i, cell) for i, cell in enumerate(row[: len(numeric)]) if cell not in MISSING]
     quantities = [cell for _, cell in cells if is_quantity(cell)]
     words = [(i, cell) for i, cell in cells if not is_quantity(cell)]
-    word_above_numbers = any(numeric[i] for i, _ in words)
     recurs = [counts[i][fold(cell)] > 1 for i, cell in words]
+    word_above_numbers = any(numeric[i] and not again for (i, _), again in zip(words, recurs, strict=True))
     if not quantities:
         return word_above_numbers or 2 * sum(recurs) < len(recurs)
 

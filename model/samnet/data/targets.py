@@ -13,7 +13,8 @@ from samnet.data import stored
 from samnet.data.cells import category_key, parse_number
 from samnet.data.limits import check_limits
 from samnet.data.ranges import TARGET_REACH, fit_range, to_unit, widen
-from samnet.data.table import Table
+from samnet.data.table import Table, counted
+from samnet.errors import SamnetError
 
 Task = Literal["regression", "classification"]
 
@@ -61,7 +62,11 @@ class TargetScaling(ABC):
 
     def _locate(self, rows: Table | np.ndarray) -> tuple[Table, list[int]]:
         table = _as_table(rows)
-        return table, table.find(self.names) if table is rows else list(range(len(table.names)))
+        if table is rows:
+            return table, table.find(self.names)
+        if len(table.names) != len(self.names):
+            raise SamnetError(f"y has {counted(len(table.names), 'column')}; training had {len(self.names)}")
+        return table, list(range(len(self.names)))
 
 
 @dataclass(frozen=True)
