@@ -1,0 +1,149 @@
+"""The saved network: one zip file of JSON and plain integers. docs/training.md gives the format."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from samnet.atomic import write_atomically
+from samnet.coding import Coding, Rows
+from samnet.config import MAX_PARAMETERS, Config, Shape
+from samnet.data import InputCounts
+from samnet.engine import Saturations
+from samnet.errors import SamnetError
+from samnet.network import Network
+from samnet.progress import CURVE_POINTS, Best, Progress, loaded_trainer
+
+FILE_NAME = "network.samnet"
+VERSION = 1
+
+_HEADER, _KEPT, _LAST = "network.json", "parameters.i32", "last.i32"
+_MOST_BYTES = {_HEADER: 32_000_000, _KEPT: 4 * MAX_PARAMETERS, _LAST: 4 * MAX_PARAMETERS}
+_DAMAGED = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # from the archive
+    *(ValueError, LookupError, TypeError, OverflowError),  # from its contents
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SavedNetwork:
+    config: Config
+    coding: Coding
+    progress: Progress
+    codes_sha256: str  # of the training rows, so that a run resumes only on the same ones
+
+    @property
+    def network(self) -> Network:
+        return self.progress.kept
+
+    def predict(self, rows: Rows) -> tuple[np.ndarray, InputCounts]:
+        """Class indices or target values, as `Coding.decode` gives them."""
+        codes, counts = self.coding.input_codes(rows, self.config.shape)
+        results = loaded_trainer(self.config, self.network).run(codes)
+        return self.coding.decode(results, self.config.shape), counts
+
+    def save(self, path: Path) -> None:
+        progress, best = self.progress, self.progress.best
+        header = {
+            "version": VERSION,
+            "config": self.config.to_dict(),
+            "coding": self.coding.to_dict(),
+            "codes_sha256": self.codes_sha256,
+            "epoch": progress.epoch,
+            "dither_state": progress.last.dither_state,
+            "best": best
+            and {"epoch": best.epoch, "error": best.error, "dither_state": best.network.dither_state},
+            "error_sums": progress.error_sums.tolist(),
+            "saturations": progress.saturations._asdict(),
+        }
+        networks = {_KEPT: progress.kept} | ({_LAST: progress.last} if best else {})
+        contents = io.BytesIO()
+        with zipfile.ZipFile(contents, "w") as archive:
+            # A bare ZipInfo has a fixed date, so equal runs give equal files.
+            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header))
+            for name, network in networks.items():
+                archive.writestr(zipfile.ZipInfo(name), network.parameters.astype("<i4").tobytes())
+        write_atomically(path, contents.getvalue())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """From the file, or from a run's folder."""
+        path = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+        if not path.is_file():
+            raise SamnetError(f"there is no trained network at {path}; `samnet train` makes one")
+        with path.open("rb") as file:
+            try:
+                _require(path.stat().st_size <= 2 * sum(_MOST_BYTES.values()), "it is too large")
+                with zipfile.ZipFile(file) as archive:
+                    header = json.loads(_read(archive, _HEADER))
+                    if (version := _whole(header, "version", 1, 2**31)) <= VERSION:
+                        return cls._from_archive(archive, header)
+            except _DAMAGED as error:
+                cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+                raise SamnetError(f"{path} is damaged, or is not a saved network: {cause}") from None
+        raise SamnetError(
+            f"{path} has format {version}, and this samnet reads up to {VERSION}: upgrade samnet"
+        )
+
+    @classmethod
+    def _from_archive(cls, archive: zipfile.ZipFile, header: dict[str, Any]) -> Self:
+        config, coding = Config.from_dict(header["config"]), Coding.from_dict(header["coding"])
+        shape = config.shape
+        _check_types(config)
+        _require(
+            (shape.inputs, shape.outputs) == (coding.width, coding.targets.width),
+            "its scaling does not fit its shape",
+        )
+        best = None
+        if record := header["best"]:
+            epoch = _whole(record, "epoch", 0, config.epochs)
+            best = Best(epoch, _network(archive, _KEPT, shape, record), float(record["error"]))
+        sums = np.array(header["error_sums"], np.float64)
+        _require(sums.shape == (min(config.epochs, CURVE_POINTS),), "bad 'error_sums'")
+        progress = Progress(
+            _whole(header, "epoch", 0, config.epochs),
+            _network(archive, _LAST if best else _KEPT, shape, header),
+            best,
+            sums,
+            Saturations(*(_whole(header["saturations"], name, 0, 2**63) for name in Saturations._fields)),
+        )
+        return cls(config, coding, progress, str(header["codes_sha256"]))
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise SamnetError(problem)
+
+
+def _whole(record: dict[str, Any], key: str, low: int, high: int) -> int:
+    _require(type(record[key]) is int and low <= record[key] <= high, f"bad {key!r}")
+    return record[key]
+
+
+def _check_types(config: Config) -> None:
+    for record in (config, config.shape):
+        for field in fields(record):
+            if field.type in (int, bool):
+                _require(type(getattr(record, field.name)) is field.type, f"bad {field.name!r}")
+    _require(all(type(size) is int for size in config.shape.hidden), "bad 'hidden'")
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.NameToInfo[name]
+    _require(member.file_size <= _MOST_BYTES[name], f"{name} is too large")
+    _require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), f"{name} is packed oddly")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
+
+
+def _network(archive: zipfile.ZipFile, name: str, shape: Shape, record: dict[str, Any]) -> Network:
+    parameters = np.frombuffer(_read(archive, name), "<i4").astype(np.int32)
+    _require(len(parameters) == shape.parameters, f"{name} does not fit the shape {shape}")
+    limit = 2 ** (shape.weight_bits - 1)
+    _require(-limit <= parameters.min() and parameters.max() < limit, f"{name} has a value out of range")
+    return Network(shape, parameters, _whole(record, "dither_state", 1, 0xFFFF))
