@@ -30,7 +30,7 @@ def flat(network):
 
 def lone_terminal(weight):
     weights = np.zeros((1, 1, 16))
-    weights[0, 0, 0] = weight
+    weights[0, 0, 15] = weight  # the last to arrive, so that its peak falls on no other arrival
     times, slopes, _ = kernels.fire_rows(weights, np.array([[0.5]]))
     return times[0], slopes[0]
 
@@ -59,9 +59,9 @@ def test_firing_time_is_the_first_root_of_the_potential():
 def test_a_peak_that_just_touches_the_threshold_fires_with_a_capped_derivative():
     assert lone_terminal(1 - 1e-9)[0] == np.inf
     times, slopes = lone_terminal(1 + 1e-9)
-    assert times[0] == pytest.approx(0.5 + 1 + 7, abs=1e-3)
+    assert times[0] == pytest.approx(0.5 + 16 + 7, abs=1e-3)
     derivative = kernels.weight_derivative_rows(np.array([[0.5]]), times, slopes)
-    assert derivative[0, 0, 0] == pytest.approx(-1 / kernels.MIN_SLOPE)
+    assert derivative[0, 0, 15] == pytest.approx(-1 / kernels.MIN_SLOPE)
 
 
 @pytest.mark.parametrize("setup", SETUPS)
