@@ -1,9 +1,13 @@
 """Settings and fixtures for all tests."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from samnet_flow.sources import rtl_sources
+from samnet_flow.variants import VARIANTS, find_variant
 
 # pytest already runs one process a core. This must come before NumPy is imported.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -18,3 +22,27 @@ settings.load_profile("samnet")
 def simulator(request):
     """Runs a test once on each simulator."""
     return request.param
+
+
+def pytest_addoption(parser):
+    parser.addoption("--variant", help="test this variant of the core alone")
+    parser.addoption("--rtl", action="append", default=[], type=Path, help="a file of replacement modules")
+
+
+def pytest_generate_tests(metafunc):
+    if "variant" in metafunc.fixturenames:
+        chosen = metafunc.config.getoption("--variant")
+        variants = [find_variant(chosen)] if chosen else VARIANTS.values()
+        metafunc.parametrize("variant", variants, ids=lambda variant: variant.name)
+
+
+@pytest.fixture(scope="session")
+def user_rtl(request):
+    """The files of `make test RTL=...`."""
+    return [file.absolute() for file in request.config.getoption("--rtl")]
+
+
+@pytest.fixture(scope="session")
+def sources(user_rtl):
+    """The core's files, with the user's modules swapped in."""
+    return rtl_sources(user_rtl)

@@ -134,7 +134,7 @@ def test_make_sim_passes_its_variables_as_typed(tmp_path, variables, options, da
     echo.chmod(0o755)
     command = ["make", "sim", "PYTHON=true", *variables]
     out = subprocess.check_output(command, cwd=tmp_path, env={"PATH": os.environ["PATH"]}, text=True)
-    assert out.splitlines() == ["sim", *options, "--out", "build/sim", "--overwrite", "--", data]
+    assert out.splitlines() == ["sim", *options, "--quick", "--out", "build/sim", "--overwrite", "--", data]
     assert not (tmp_path / "ran").exists()
 
 

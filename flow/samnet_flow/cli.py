@@ -70,6 +70,8 @@ def exit_status(action: Callable[[], int | None]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     def run() -> int | None:
         args = build_parser().parse_args(argv)
+        program = sys.argv[0] if sys.argv[0].endswith("/samnet") else "samnet"
+        args.command_line = [program, *(sys.argv[1:] if argv is None else argv)]
         return args.run_command(args)
 
     # `kill` unwinds the stack as Ctrl-C does, so that a running simulator is stopped too.

@@ -90,11 +90,20 @@ class Shape:
     def output_levels(self) -> int:
         return self.output_nc * self.tc
 
+    @property
+    def clock_limit(self) -> int:
+        """No variant takes this many clocks to answer a packet or a bus access."""
+        return (self.steps + 2) * (2 * self.parameters + sum(self.sizes) + 100) + 1000
+
+    @property
+    def padded_hidden(self) -> tuple[int, ...]:
+        """As the RTL takes them, with 0 for a layer left out."""
+        return self.hidden + (0,) * (MAX_HIDDEN_LAYERS - len(self.hidden))
+
     def rtl_parameters(self) -> dict[str, int]:
-        hidden = self.hidden + (0,) * (MAX_HIDDEN_LAYERS - len(self.hidden))
         return {
             "Inputs": self.inputs,
-            **{f"Hidden{layer}": size for layer, size in enumerate(hidden, 1)},
+            **{f"Hidden{layer}": size for layer, size in enumerate(self.padded_hidden, 1)},
             "Outputs": self.outputs,
             "InputNc": self.input_nc,
             "OutputNc": self.output_nc,

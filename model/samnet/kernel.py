@@ -203,7 +203,7 @@ def _copy(source: Ints, target: Ints) -> None:
 
 
 def _compile(sources_digest: str) -> Any:
-    @njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+    @njit(cache=True, nogil=True, **neuron.COMPILER_OPTIONS)
     def run_samples(
         plan: Plan,
         state: State,

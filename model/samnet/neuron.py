@@ -1,11 +1,15 @@
 """The SAM neuron in fixed point (eq. 1 to 5 and 17). Called from compiled code and from Python alike."""
 
+from typing import Any
+
 from numba.extending import register_jitable
 
 from samnet.config import TRACE_FRAC_BITS
 from samnet.simd import Values, maximum, minimum
 
-equation = register_jitable(forceinline=True, _nrt=False, error_model="numpy")
+# Nothing here allocates or divides, so reference counts and exceptions would only cost time.
+COMPILER_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+equation = register_jitable(forceinline=True, **COMPILER_OPTIONS)
 
 
 @equation

@@ -11,12 +11,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 # An integer, a NumPy array or, in compiled code, a vector: the equations take any of them.
 Values = Any
+
+# Numba drops an intrinsic's first parameter, which a type checker cannot know.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 BLOCK = 16
 _INT = ir.IntType(32)

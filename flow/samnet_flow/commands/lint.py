@@ -1,0 +1,44 @@
+"""Run Verilator's -Wall lint on every variant of the core, at several shapes."""
+
+import argparse
+
+from samnet_flow.commands import _rtl
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _rtl.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    import subprocess
+
+    from samnet.config import Shape
+    from samnet.errors import SamnetError
+    from samnet_flow import tools
+    from samnet_flow.sources import CORE, rtl_sources
+    from samnet_flow.variants import VARIANTS
+
+    shapes = [
+        Shape(2, (40,), 1, 5, 5, 20),
+        Shape(1, (1,), 1, 1, 1, 1, frac_bits=12, weight_bits=14, potential_bits=16),
+        Shape(3, (7, 16, 2), 2, 3, 4, 8, frac_bits=20, weight_bits=22, potential_bits=27),
+    ]
+    tool = tools.require("verilator")
+    # A user's file may hold several modules, under any name.
+    flags = [
+        "--lint-only",
+        "--quiet",
+        "-Wall",
+        *(["-Wno-DECLFILENAME"] if args.rtl else []),
+        "--top-module",
+        CORE,
+    ]
+    sources = rtl_sources(args.rtl)
+    for variant in VARIANTS.values():
+        for shape in shapes:
+            parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
+            if subprocess.run(
+                [tool.path, *flags, *parameters, *sources], env=tool.env, check=False
+            ).returncode:
+                raise SamnetError(f"lint failed for the {variant.name} variant at {shape}")
+    print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each")

@@ -1,0 +1,282 @@
+// A spiking neural network that learns, with no multiplier. See docs/architecture.md.
+//
+// A packet of input codes runs inference. With target codes after them, the core also learns.
+// Each packet is answered by one result packet.
+module samnet_core
+  import samnet_pkg::*;
+#(
+    parameter int Inputs        = 2,   // values, of InputNc neurons each
+    parameter int Hidden1       = 40,  // neurons
+    parameter int Hidden2       = 0,   // 0 leaves the layer out
+    parameter int Hidden3       = 0,
+    parameter int Outputs       = 1,   // values, of OutputNc neurons each
+    parameter int InputNc       = 5,
+    parameter int OutputNc      = 5,
+    parameter int Tc            = 20,  // time steps in a window; a sample takes two windows
+    parameter int FracBits      = 16,
+    parameter int WeightBits    = 18,
+    parameter int PotentialBits = 24,
+    parameter int Lanes         = 10   // synapses a clock; 0 builds every synapse
+) (
+    input logic clk_i,
+    input logic rst_ni,  // synchronous; weights and thresholds keep their values
+
+    // Samples
+    input  logic [BeatBits-1:0] s_axis_tdata,
+    input  logic                s_axis_tlast,
+    input  logic                s_axis_tvalid,
+    output logic                s_axis_tready,
+
+    // Results
+    output logic [BeatBits-1:0] m_axis_tdata,
+    output logic                m_axis_tlast,
+    output logic                m_axis_tvalid,
+    input  logic                m_axis_tready,
+
+    // Settings, counters, weights and thresholds
+    input  logic [AddressBits-1:0] s_axil_awaddr,
+    input  logic                   s_axil_awvalid,
+    output logic                   s_axil_awready,
+    input  logic [           31:0] s_axil_wdata,
+    input  logic [            3:0] s_axil_wstrb,
+    input  logic                   s_axil_wvalid,
+    output logic                   s_axil_wready,
+    output logic [            1:0] s_axil_bresp,
+    output logic                   s_axil_bvalid,
+    input  logic                   s_axil_bready,
+    input  logic [AddressBits-1:0] s_axil_araddr,
+    input  logic                   s_axil_arvalid,
+    output logic                   s_axil_arready,
+    output logic [           31:0] s_axil_rdata,
+    output logic [            1:0] s_axil_rresp,
+    output logic                   s_axil_rvalid,
+    input  logic                   s_axil_rready
+);
+
+  localparam int InputNeurons = Inputs * InputNc;
+  localparam int OutputNeurons = Outputs * OutputNc;
+  localparam int Layers = layers_of(Hidden2, Hidden3);
+  localparam sizes_t Sizes = sizes_of(InputNeurons, Hidden1, Hidden2, Hidden3, OutputNeurons);
+  localparam int Parameters = parameters_below(Sizes, Layers + 1);
+  localparam int CountBits = $clog2(Tc + 1);
+
+  localparam int Widest = larger(larger(larger(InputNeurons, OutputNeurons), Hidden1), larger(Hidden2, Hidden3));
+
+  if (Inputs < 1 || Outputs < 1 || InputNc < 1 || OutputNc < 1 || Hidden1 < 1) begin : gen_empty
+    $fatal(1, "samnet_core: Inputs, Outputs, InputNc, OutputNc and Hidden1 must be at least 1");
+  end else if (Hidden2 < 0 || Hidden3 < 0 || (Hidden3 > 0 && Hidden2 == 0)) begin : gen_gap
+    $fatal(1, "samnet_core: Hidden2 and Hidden3 must not be negative, and Hidden3 needs Hidden2");
+  end else if (Widest > 8192 || Parameters > 4000000) begin : gen_too_large
+    $fatal(1, "samnet_core: at most 8,192 neurons a layer and 4,000,000 weights and thresholds");
+  end else if (Tc < 1 || Tc > 1024 || larger(InputNc, OutputNc) * Tc > 32767) begin : gen_bad_code
+    $fatal(1, "samnet_core: Tc must be from 1 to 1,024, and Nc * Tc at most 32,767");
+  end else if (FracBits < 12 || WeightBits < FracBits + 2 || WeightBits > 22) begin : gen_bad_weights
+    $fatal(1, "samnet_core: FracBits must be at least 12, and WeightBits from FracBits + 2 to 22");
+  end else if (PotentialBits < WeightBits + 2 || PotentialBits > 27) begin : gen_bad_potentials
+    $fatal(1, "samnet_core: PotentialBits must be from WeightBits + 2 to 27");
+  end else if (Lanes < 0 || Lanes > 256) begin : gen_bad_lanes
+    $fatal(1, "samnet_core: Lanes must be from 0 to 256");
+  end
+
+  settings_t settings;
+  all_layer_settings_t layers;
+  timing_t timing;
+
+  logic bus_open, access, write, access_done, refused;
+  logic [AddressBits-1:0] address;
+  logic [31:0] read_data;
+  logic [4*32-1:0] counters;
+  logic parameter_request, parameter_done;
+  logic [index_bits(Parameters)-1:0] parameter_index;
+  logic signed [WeightBits-1:0] parameter_value;
+
+  logic [CountBits-1:0] count, tally;
+  logic count_is_input, count_is_teacher, tally_next;
+  logic packet_ended, packet_sound, train, start, reject;
+  logic step_ends, sample_ends, dither_next, weight_saturated, potential_saturated;
+
+  // From a packet's last beat until its sample has run, and until its result has been taken.
+  logic busy_q, owes_result_q;
+
+  assign start  = packet_ended && packet_sound;
+  assign reject = packet_ended && !packet_sound;
+
+  always_ff @(posedge clk_i) begin
+    if (s_axis_tvalid && s_axis_tready && s_axis_tlast) {busy_q, owes_result_q} <= '1;
+    if (sample_ends || reject) busy_q <= 1'b0;
+    if (m_axis_tvalid && m_axis_tready && m_axis_tlast) owes_result_q <= 1'b0;
+    if (!rst_ni) {busy_q, owes_result_q} <= '0;
+  end
+
+  samnet_axil_port u_axil (
+      .clk_i,
+      .rst_ni,
+      .awaddr_i (s_axil_awaddr),
+      .awvalid_i(s_axil_awvalid),
+      .awready_o(s_axil_awready),
+      .wvalid_i (s_axil_wvalid),
+      .wready_o (s_axil_wready),
+      .bresp_o  (s_axil_bresp),
+      .bvalid_o (s_axil_bvalid),
+      .bready_i (s_axil_bready),
+      .araddr_i (s_axil_araddr),
+      .arvalid_i(s_axil_arvalid),
+      .arready_o(s_axil_arready),
+      .rdata_o  (s_axil_rdata),
+      .rresp_o  (s_axil_rresp),
+      .rvalid_o (s_axil_rvalid),
+      .rready_i (s_axil_rready),
+      .open_o   (bus_open),
+      .access_o (access),
+      .write_o  (write),
+      .address_o(address),
+      .done_i   (access_done),
+      .refused_i(refused),
+      .data_i   (read_data)
+  );
+
+  samnet_registers #(
+      .ShapeWords({
+        {8'd0, 8'(PotentialBits), 8'(WeightBits), 8'(FracBits)},
+        {16'(OutputNc), 16'(InputNc)},
+        {16'(Tc), 16'(Hidden3)},
+        {16'(Hidden2), 16'(Hidden1)},
+        {16'(Outputs), 16'(Inputs)}
+      }),
+      .Parameters(Parameters),
+      .WeightBits(WeightBits)
+  ) u_registers (
+      .clk_i,
+      .rst_ni,
+      .access_i           (access),
+      .write_i            (write),
+      .address_i          (address),
+      .write_data_i       (s_axil_wdata),
+      .write_strobes_i    (s_axil_wstrb),
+      .done_o             (access_done),
+      .refused_o          (refused),
+      .read_data_o        (read_data),
+      .busy_i             (busy_q),
+      .counters_i         (counters),
+      .dither_next_i      (dither_next),
+      .settings_o         (settings),
+      .layers_o           (layers),
+      .parameter_request_o(parameter_request),
+      .parameter_index_o  (parameter_index),
+      .parameter_done_i   (parameter_done),
+      .parameter_i        (parameter_value)
+  );
+
+  logic [3:0] counted_events, counted_periods;
+
+  assign counted_events  = {potential_saturated, weight_saturated, reject, sample_ends};
+  assign counted_periods = {step_ends, step_ends, 2'b11};
+
+  for (genvar n = 0; n < 4; n++) begin : gen_counter
+    samnet_counter u_counter (
+        .clk_i,
+        .rst_ni,
+        .event_i      (counted_events[n]),
+        .period_ends_i(counted_periods[n]),
+        .count_o      (counters[n*32+:32])
+    );
+  end
+
+  nfr_receiver #(
+      .Inputs  (Inputs),
+      .Outputs (Outputs),
+      .InputNc (InputNc),
+      .OutputNc(OutputNc),
+      .Tc      (Tc)
+  ) u_receiver (
+      .clk_i,
+      .rst_ni,
+      .open_i            (!owes_result_q && !bus_open),
+      .tdata_i           (s_axis_tdata),
+      .tlast_i           (s_axis_tlast),
+      .tvalid_i          (s_axis_tvalid),
+      .tready_o          (s_axis_tready),
+      .count_o           (count),
+      .count_is_input_o  (count_is_input),
+      .count_is_teacher_o(count_is_teacher),
+      .ended_o           (packet_ended),
+      .sound_o           (packet_sound),
+      .targets_o         (train)
+  );
+
+  nfr_decoder #(.Outputs(Outputs), .Nc(OutputNc), .Tc(Tc)) u_decoder (
+      .clk_i,
+      .rst_ni,
+      .start_i     (sample_ends),
+      .reject_i    (reject),
+      .tally_i     (tally),
+      .tally_next_o(tally_next),
+      .tdata_o     (m_axis_tdata),
+      .tlast_o     (m_axis_tlast),
+      .tvalid_o    (m_axis_tvalid),
+      .tready_i    (m_axis_tready)
+  );
+
+  samnet_timing #(.Tc(Tc)) u_timing (
+      .clk_i,
+      .start_i    (start),
+      .step_ends_i(step_ends),
+      .timing_o   (timing)
+  );
+
+  command_t command;
+  report_t  report;
+
+  assign command = {
+    count_is_input, count_is_teacher, packet_ended, start, train, tally_next, parameter_request, write
+  };
+  assign {step_ends, sample_ends, dither_next, weight_saturated, potential_saturated, parameter_done} = report;
+
+  if (Lanes > 0) begin : gen_folded
+    folded_engine #(
+        .Sizes        (Sizes),
+        .Layers       (Layers),
+        .Tc           (Tc),
+        .FracBits     (FracBits),
+        .WeightBits   (WeightBits),
+        .PotentialBits(PotentialBits),
+        .Lanes        (Lanes)
+    ) u_engine (
+        .clk_i,
+        .rst_ni,
+        .settings_i       (settings),
+        .layers_i         (layers),
+        .timing_i         (timing),
+        .command_i        (command),
+        .report_o         (report),
+        .count_i          (count),
+        .tally_o          (tally),
+        .parameter_index_i(parameter_index),
+        .parameter_i      (s_axil_wdata[WeightBits-1:0]),
+        .parameter_o      (parameter_value)
+    );
+  end else begin : gen_parallel
+    parallel_engine #(
+        .Sizes        (Sizes),
+        .Layers       (Layers),
+        .Tc           (Tc),
+        .FracBits     (FracBits),
+        .WeightBits   (WeightBits),
+        .PotentialBits(PotentialBits)
+    ) u_engine (
+        .clk_i,
+        .rst_ni,
+        .settings_i       (settings),
+        .layers_i         (layers),
+        .timing_i         (timing),
+        .command_i        (command),
+        .report_o         (report),
+        .count_i          (count),
+        .tally_o          (tally),
+        .parameter_index_i(parameter_index),
+        .parameter_i      (s_axil_wdata[WeightBits-1:0]),
+        .parameter_o      (parameter_value)
+    );
+  end
+
+endmodule

@@ -1,0 +1,142 @@
+// The register map of samnet.rdl: identity, settings, counters, and the window on the weights.
+module samnet_registers
+  import samnet_pkg::*;
+#(
+    parameter  logic [5*32-1:0] ShapeWords = '0,
+    parameter  int              Parameters = 645,
+    parameter  int              WeightBits = 18,
+    localparam int              IndexBits  = index_bits(Parameters)
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic                   access_i,
+    input  logic                   write_i,
+    input  logic [AddressBits-1:0] address_i,
+    input  logic [           31:0] write_data_i,
+    input  logic [            3:0] write_strobes_i,
+    output logic                   done_o,
+    output logic                   refused_o,
+    output logic [           31:0] read_data_o,
+
+    input logic            busy_i,        // a sample is running
+    input logic [4*32-1:0] counters_i,
+    input logic            dither_next_i,
+
+    output settings_t           settings_o,
+    output all_layer_settings_t layers_o,
+
+    // A weight or a threshold. The request holds until parameter_done_i.
+    output logic                         parameter_request_o,
+    output logic        [ IndexBits-1:0] parameter_index_o,
+    input  logic                         parameter_done_i,
+    input  logic signed [WeightBits-1:0] parameter_i
+);
+
+  // Word addresses.
+  localparam logic [4:0] Id = 0, Shape = 1, Status = 6, Rule = 8, Neuron = 9, DitherMask = 10;
+  localparam logic [4:0] DitherState = 11, Layer = 12, Counters = 16;
+  localparam int Window = 'h400;
+
+  localparam int WordBits = AddressBits - 2;
+
+  logic paper_rule_q;
+  logic [SettingBits-1:0] reset_q, window_q;
+  logic [LevelBits-1:0] mask_q, level_d, level_q;
+  logic [15:0] dither_d, dither_q;
+
+  logic [WordBits-1:0] word;
+  logic [4:0] register;
+  logic in_registers, in_window, readable, writable, value_fits;
+  logic decoded_q, in_window_q, may_proceed, store;
+  logic [31:0] register_data, layer_data, counter_data;
+  layer_settings_t layer;
+
+  assign word = WordBits'(address_i >> 2);
+  assign register = word[4:0];
+  assign in_registers = word[WordBits-1:5] == '0;
+  assign in_window = word >= WordBits'(Window) && word < WordBits'(Window + Parameters);
+  assign layer = layers_o[register[1:0]];
+  assign layer_data = 32'({layer.threshold_rate, 8'(layer.rate), 8'(layer.learn)});
+  assign counter_data = counters_i[{register[1:0], 5'd0}+:32];
+
+  always_comb begin
+    readable = 1'b1;
+    register_data = '0;
+    case (register)
+      Id: register_data = "SAM1";
+      Shape + 5'd0: register_data = ShapeWords[0*32+:32];
+      Shape + 5'd1: register_data = ShapeWords[1*32+:32];
+      Shape + 5'd2: register_data = ShapeWords[2*32+:32];
+      Shape + 5'd3: register_data = ShapeWords[3*32+:32];
+      Shape + 5'd4: register_data = ShapeWords[4*32+:32];
+      Status: register_data = 32'(busy_i);
+      Rule: register_data = 32'(paper_rule_q);
+      Neuron: register_data = 32'({window_q, reset_q});
+      DitherMask: register_data = 32'(mask_q);
+      DitherState: register_data = 32'(dither_q);
+      Layer, Layer + 5'd1, Layer + 5'd2, Layer + 5'd3: register_data = layer_data;
+      Counters, Counters + 5'd1, Counters + 5'd2, Counters + 5'd3: register_data = counter_data;
+      default: readable = 1'b0;
+    endcase
+  end
+
+  assign writable = register >= Rule && register < Counters;
+  assign value_fits = write_data_i[31:WeightBits-1] == '0 || write_data_i[31:WeightBits-1] == '1;
+
+  // An access is decoded in its first clock. Only a register read may then overtake a running sample.
+  always_ff @(posedge clk_i) begin
+    decoded_q <= access_i && !done_o && rst_ni;
+    in_window_q <= in_window;
+    refused_o <= write_i ?
+        write_strobes_i != '1 || !(in_window ? value_fits : in_registers && writable) :
+        !(in_window || (in_registers && readable));
+  end
+
+  assign may_proceed = decoded_q && (!busy_i || !(write_i || in_window_q));
+  assign parameter_request_o = may_proceed && in_window_q && !refused_o;
+  assign parameter_index_o = IndexBits'(word - WordBits'(Window));
+  assign done_o = parameter_request_o ? parameter_done_i : may_proceed;
+  assign store = may_proceed && write_i && !in_window_q && !refused_o;
+  assign read_data_o = refused_o ? '0 : in_window_q ? 32'(parameter_i) : register_data;
+
+  learn_dither u_dither (
+      .paper_rule_i(paper_rule_q),
+      .mask_i      (mask_q),
+      .state_i     (dither_q),
+      .level_o     (level_d),
+      .state_o     (dither_d)
+  );
+
+  always_ff @(posedge clk_i) begin
+    level_q <= level_d;
+    if (dither_next_i) dither_q <= dither_d;
+    if (store && register == Rule) paper_rule_q <= write_data_i[0];
+    if (store && register == Neuron) {window_q, reset_q} <= write_data_i[15:0];
+    if (store && register == DitherMask) mask_q <= write_data_i[LevelBits-1:0];
+    if (store && register == DitherState) dither_q <= write_data_i[15:0];
+    if (!rst_ni) begin
+      paper_rule_q <= 1'b0;
+      reset_q      <= 8'd32;
+      window_q     <= 8'd32;
+      mask_q       <= 12'd255;
+      dither_q     <= 16'd1;
+    end
+  end
+
+  for (genvar n = 0; n < MaxLayers; n++) begin : gen_layer
+    layer_settings_t layer_q;
+
+    always_ff @(posedge clk_i) begin
+      if (store && register == Layer + 5'(n)) begin
+        layer_q <= {write_data_i[0], write_data_i[11:8], write_data_i[20:16]};
+      end
+      if (!rst_ni) layer_q <= {1'b1, 4'd3, 5'd13};
+    end
+
+    assign layers_o[n] = layer_q;
+  end
+
+  assign settings_o = {paper_rule_q, reset_q, window_q, level_q};
+
+endmodule

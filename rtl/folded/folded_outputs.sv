@@ -1,0 +1,62 @@
+// Behind the output layer: each neuron's teacher, error and tally of spikes.
+module folded_outputs
+  import samnet_pkg::*;
+#(
+    parameter  int Neurons   = 5,
+    parameter  int Tc        = 20,
+    localparam int CountBits = $clog2(Tc + 1)
+) (
+    input logic clk_i,
+
+    input logic paper_rule_i,
+    input logic decoded_i,
+    input logic last_step_i,
+
+    input logic                 rewind_i,
+    input logic                 load_i,
+    input logic [CountBits-1:0] count_i,
+
+    // The neurons of a step, in order.
+    input  logic   valid_i,
+    input  logic   spike_i,
+    output error_t error_o,
+
+    input  logic                 tally_next_i,
+    output logic [CountBits-1:0] tally_o
+);
+
+  logic [CountBits-1:0] count, phase, next_phase, next_tally;
+  logic signed [1:0] surplus, next_surplus;
+  logic teacher;
+
+  // The first window clears the surplus and the tally.
+  folded_ring #(.Depth(Neurons), .Bits(3 * CountBits + 2)) u_state (
+      .clk_i,
+      .rewind_i,
+      .advance_i(load_i || valid_i || tally_next_i),
+      .write_i  (load_i || valid_i),
+      .data_i   ({load_i ? {count_i, CountBits'(0)} : {count, next_phase}, next_surplus, next_tally}),
+      .data_o   ({count, phase, surplus, tally_o})
+  );
+
+  nfr_encoder #(.Tc(Tc)) u_teacher (
+      .count_i(count),
+      .phase_i(phase),
+      .phase_o(next_phase),
+      .spike_o(teacher)
+  );
+
+  learn_output_error u_error (
+      .paper_rule_i,
+      .decoded_i,
+      .last_step_i,
+      .spike_i,
+      .teacher_i(teacher),
+      .surplus_i(surplus),
+      .surplus_o(next_surplus),
+      .error_o
+  );
+
+  assign next_tally = decoded_i ? tally_o + CountBits'(spike_i) : '0;
+
+endmodule

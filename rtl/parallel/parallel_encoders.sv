@@ -1,0 +1,36 @@
+// An NFR encoder for each of a layer's neurons. Their counts are shifted in, first neuron first.
+module parallel_encoders #(
+    parameter  int Neurons   = 10,
+    parameter  int Tc        = 20,
+    localparam int CountBits = $clog2(Tc + 1)
+) (
+    input  logic                 clk_i,
+    input  logic                 load_i,
+    input  logic [CountBits-1:0] count_i,
+    input  logic                 advance_i,
+    output logic [  Neurons-1:0] spikes_o    // a step's spikes, from the clock after advance_i
+);
+
+  logic [Neurons*CountBits-1:0] counts_q, phases_d, phases_q;
+  logic [Neurons-1:0] spikes_d;
+
+  for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
+    nfr_encoder #(.Tc(Tc)) u_encoder (
+        .count_i(counts_q[neuron*CountBits+:CountBits]),
+        .phase_i(phases_q[neuron*CountBits+:CountBits]),
+        .phase_o(phases_d[neuron*CountBits+:CountBits]),
+        .spike_o(spikes_d[neuron])
+    );
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (load_i) begin
+      counts_q <= (Neurons * CountBits)'({count_i, counts_q} >> CountBits);
+      phases_q <= '0;
+    end else if (advance_i) begin
+      phases_q <= phases_d;
+      spikes_o <= spikes_d;
+    end
+  end
+
+endmodule

@@ -1,0 +1,190 @@
+// The network with every synapse built.
+//
+// One token walks through the phases. Each layer sums, charges and fires in three clocks. If an output erred,
+// each hidden layer takes two more to find its errors, and one clock updates every weight.
+module parallel_engine
+  import samnet_pkg::*;
+#(
+    parameter  sizes_t Sizes         = '1,
+    parameter  int     Layers        = 2,
+    parameter  int     Tc            = 20,
+    parameter  int     FracBits      = 16,
+    parameter  int     WeightBits    = 18,
+    parameter  int     PotentialBits = 24,
+    localparam int     CountBits     = $clog2(Tc + 1),
+    localparam int     Parameters    = parameters_below(Sizes, Layers + 1),
+    localparam int     IndexBits     = index_bits(Parameters)
+) (
+    input  logic                         clk_i,
+    input  logic                         rst_ni,
+    input  settings_t                    settings_i,
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  all_layer_settings_t          layers_i,           // there may be fewer layers
+    input  timing_t                      timing_i,           // no step comes after the last
+    input  command_t                     command_i,          // shift registers need no rewinding
+    /* verilator lint_on UNUSEDSIGNAL */
+    output report_t                      report_o,
+    input  logic        [ CountBits-1:0] count_i,
+    output logic        [ CountBits-1:0] tally_o,
+    input  logic        [ IndexBits-1:0] parameter_index_i,
+    input  logic signed [WeightBits-1:0] parameter_i,
+    output logic signed [WeightBits-1:0] parameter_o
+);
+
+  localparam int Inputs = size_of(Sizes, 0);
+  localparam int Outputs = size_of(Sizes, Layers);
+
+  logic [3*Layers-1:0] forward_q;  // sum, charge and fire, for each layer
+  logic [2*Layers-2:0] backward_q;  // gather and compare, for each hidden layer from the top; then update
+  logic step_begins, output_fires, erred, learns, updates, step_ends;
+  logic step_ended_q, sample_ended_q;
+
+  assign output_fires = forward_q[3*Layers-1];
+  assign updates = backward_q[2*Layers-2];
+  assign learns = output_fires && command_i.train && erred;
+  assign step_ends = (output_fires && !learns) || updates;
+  assign step_begins = command_i.start || (step_ends && !timing_i.last);
+
+  always_ff @(posedge clk_i) begin
+    forward_q      <= {forward_q[3*Layers-2:0], step_begins};
+    backward_q     <= {backward_q[2*Layers-3:0], learns};
+    step_ended_q   <= step_ends;
+    sample_ended_q <= step_ends && timing_i.last;
+    if (!rst_ni) {forward_q, backward_q, step_ended_q, sample_ended_q} <= '0;
+  end
+
+  // The core counts a step one clock after it has ended, while the first layer is summing the next.
+  logic first_step;
+
+  assign first_step = timing_i.first && !step_ended_q;
+
+  logic [Inputs-1:0] input_spikes;
+  logic [Outputs-1:0] teachers;
+
+  parallel_encoders #(.Neurons(Inputs), .Tc(Tc)) u_inputs (
+      .clk_i,
+      .load_i   (command_i.count_is_input),
+      .count_i,
+      .advance_i(command_i.start || forward_q[0]),
+      .spikes_o (input_spikes)
+  );
+
+  parallel_encoders #(.Neurons(Outputs), .Tc(Tc)) u_teachers (
+      .clk_i,
+      .load_i   (command_i.count_is_teacher),
+      .count_i,
+      .advance_i(forward_q[0]),
+      .spikes_o (teachers)
+  );
+
+  logic signed [WeightBits-1:0] parameters[Parameters];
+  logic [Layers-1:0] weights_saturated, potentials_saturated;
+  logic [1:0] host_q;  // the request, delayed for the wide decoder and multiplexer
+  logic [IndexBits-1:0] host_index_q;
+
+  for (genvar n = 0; n < Layers; n++) begin : gen_layer
+    localparam int Senders = size_of(Sizes, n);
+    localparam int Neurons = size_of(Sizes, n + 1);
+    localparam int FirstIndex = parameters_below(Sizes, n + 1);
+    localparam int Count = Neurons * (Senders + 1);
+
+    logic [Senders-1:0] sender_spikes;
+    logic [Neurons-1:0] spikes;
+    /* verilator lint_off UNUSEDSIGNAL */
+    logic [Neurons*(PotentialBits+1)-1:0] margins;  // the output layer has no window
+    /* verilator lint_on UNUSEDSIGNAL */
+    logic [2*Neurons-1:0] errors;
+    logic [Count*WeightBits-1:0] values;
+    logic potential_saturated;
+
+    if (n == 0) begin : gen_from_inputs
+      assign sender_spikes = input_spikes;
+    end else begin : gen_from_hidden
+      always_ff @(posedge clk_i) if (forward_q[3*n-1]) sender_spikes <= gen_layer[n-1].spikes;
+    end
+
+    parallel_layer #(
+        .Senders      (Senders),
+        .Neurons      (Neurons),
+        .FracBits     (FracBits),
+        .WeightBits   (WeightBits),
+        .PotentialBits(PotentialBits),
+        .IndexBits    (IndexBits),
+        .FirstIndex   (FirstIndex)
+    ) u_layer (
+        .clk_i,
+        .reset_i              (settings_i.reset),
+        .settings_i           (layers_i[n]),
+        .first_step_i         (first_step),
+        .sum_i                (forward_q[3*n]),
+        .spikes_i             (sender_spikes),
+        .charge_i             (forward_q[3*n+1]),
+        .spikes_o             (spikes),
+        .margins_o            (margins),
+        .potential_saturated_o(potential_saturated),
+        .fire_i               (forward_q[3*n+2]),
+        .update_i             (updates),
+        .errors_i             (errors),
+        .weight_saturated_o   (weights_saturated[n]),
+        .host_write_i         (host_q[0] && !host_q[1] && command_i.parameter_write),
+        .host_index_i         (host_index_q),
+        .host_value_i         (parameter_i),
+        .parameters_o         (values)
+    );
+
+    assign potentials_saturated[n] = forward_q[3*n+2] && potential_saturated;
+
+    for (genvar position = 0; position < Count; position++) begin : gen_parameter
+      assign parameters[FirstIndex+position] = values[position*WeightBits+:WeightBits];
+    end
+
+    if (n < Layers - 1) begin : gen_hidden
+      parallel_hidden_errors #(
+          .Neurons      (Neurons),
+          .Receivers    (size_of(Sizes, n + 2)),
+          .FracBits     (FracBits),
+          .WeightBits   (WeightBits),
+          .PotentialBits(PotentialBits)
+      ) u_errors (
+          .clk_i,
+          .paper_rule_i         (settings_i.paper_rule),
+          .window_i             (settings_i.window),
+          .level_i              (settings_i.level),
+          .gather_i             (backward_q[2*(Layers-2-n)]),
+          .margins_i            (margins),
+          .receiver_errors_i    (gen_layer[n+1].errors),
+          .receiver_parameters_i(gen_layer[n+1].values),
+          .compare_i            (backward_q[2*(Layers-2-n)+1]),
+          .errors_o             (errors)
+      );
+    end else begin : gen_output
+      parallel_outputs #(.Neurons(Neurons), .Tc(Tc)) u_outputs (
+          .clk_i,
+          .paper_rule_i(settings_i.paper_rule),
+          .decoded_i   (timing_i.decoded),
+          .last_step_i (timing_i.last),
+          .fire_i      (output_fires),
+          .spikes_i    (spikes),
+          .teachers_i  (teachers),
+          .erred_o     (erred),
+          .errors_o    (errors),
+          .tally_next_i(command_i.tally_next),
+          .tally_o
+      );
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    host_q <= command_i.parameter_request && rst_ni ? {host_q[0], 1'b1} : '0;
+    if (command_i.parameter_request) host_index_q <= parameter_index_i;
+    if (host_q[0]) parameter_o <= parameters[host_index_q];
+  end
+
+  assign report_o.step_ends = step_ended_q;
+  assign report_o.sample_ends = sample_ended_q;
+  assign report_o.dither_next = forward_q[0] && command_i.train;
+  assign report_o.weight_saturated = step_ended_q && weights_saturated != '0;
+  assign report_o.potential_saturated = potentials_saturated != '0;
+  assign report_o.parameter_done = host_q[1];
+
+endmodule

@@ -1,0 +1,52 @@
+// Behind the output layer: each neuron's error and tally of spikes.
+module parallel_outputs
+  import samnet_pkg::*;
+#(
+    parameter  int Neurons   = 5,
+    parameter  int Tc        = 20,
+    localparam int CountBits = $clog2(Tc + 1)
+) (
+    input logic clk_i,
+
+    input logic paper_rule_i,
+    input logic decoded_i,
+    input logic last_step_i,
+
+    input  logic                 fire_i,
+    input  logic [  Neurons-1:0] spikes_i,
+    input  logic [  Neurons-1:0] teachers_i,
+    output logic                 erred_o,     // with fire_i
+    output logic [2*Neurons-1:0] errors_o,    // from the next clock
+
+    input  logic                 tally_next_i,
+    output logic [CountBits-1:0] tally_o
+);
+
+  logic [Neurons*CountBits-1:0] tallies_d, tallies_q;
+  logic [2*Neurons-1:0] errors_d, surpluses_d, surpluses_q;
+
+  for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
+    learn_output_error u_error (
+        .paper_rule_i,
+        .decoded_i,
+        .last_step_i,
+        .spike_i  (spikes_i[neuron]),
+        .teacher_i(teachers_i[neuron]),
+        .surplus_i(surpluses_q[2*neuron+:2]),
+        .surplus_o(surpluses_d[2*neuron+:2]),
+        .error_o  (errors_d[2*neuron+:2])
+    );
+
+    assign tallies_d[neuron*CountBits+:CountBits] =
+        decoded_i ? tallies_q[neuron*CountBits+:CountBits] + CountBits'(spikes_i[neuron]) : '0;
+  end
+
+  assign erred_o = errors_d != '0;
+  assign tally_o = tallies_q[CountBits-1:0];
+
+  always_ff @(posedge clk_i) begin
+    if (fire_i) {errors_o, surpluses_q, tallies_q} <= {errors_d, surpluses_d, tallies_d};
+    else if (tally_next_i) tallies_q <= tallies_q >> CountBits;
+  end
+
+endmodule

@@ -1,0 +1,140 @@
+// Types and constants that the whole core shares.
+package samnet_pkg;
+
+  localparam int MaxLayers = 4;  // that have weights: three hidden and the output
+  localparam int AddressBits = 24;
+  localparam int BeatBits = 16;
+
+  localparam int TraceFracBits = 6;
+  localparam int TraceBits = TraceFracBits + 4;  // a trace stays below 1 / (1 - a) = 10.7
+  localparam int SettingFracBits = 6;  // of the reset amount and the window
+  localparam int SettingBits = 8;
+  localparam int FeedbackFracBits = 10;  // of the weights in eq. 23, and of the level
+  localparam int LevelBits = 12;
+  localparam int FastestRate = 10;  // η is at most 2^-FastestRate
+
+  // +1, -1, or 0 with neither bit set. As a mask, both bits may be set.
+  typedef struct packed {
+    logic too_few;
+    logic too_many;
+  } error_t;
+
+  typedef struct packed {
+    logic       learn;
+    logic [3:0] rate;            // η = 2^-(FastestRate + rate)
+    logic [4:0] threshold_rate;  // ι = 2^-threshold_rate
+  } layer_settings_t;
+
+  typedef layer_settings_t [MaxLayers-1:0] all_layer_settings_t;
+
+  typedef struct packed {
+    logic                   paper_rule;
+    logic [SettingBits-1:0] reset;       // p
+    logic [SettingBits-1:0] window;      // of g′
+    logic [LevelBits-1:0]   level;       // that the feedback must pass in this step
+  } settings_t;
+
+  // Where the current time step lies in its sample.
+  typedef struct packed {
+    logic first;
+    logic decoded;  // in the second window
+    logic last;
+    logic over;     // one past the last
+  } timing_t;
+
+  // From the core to its engine.
+  typedef struct packed {
+    logic count_is_input;     // the count belongs to the next input neuron
+    logic count_is_teacher;   // or to the next output neuron's teacher
+    logic packet_ended;       // the next count is a packet's first
+    logic start;              // with packet_ended: run the sample
+    logic train;              // holds through the sample
+    logic tally_next;         // show the next output neuron's tally
+    logic parameter_request;  // never during a sample; holds until parameter_done
+    logic parameter_write;
+  } command_t;
+
+  // From the engine to the core. All are pulses.
+  typedef struct packed {
+    logic step_ends;
+    logic sample_ends;          // the first output neuron's tally is ready in the next clock
+    logic dither_next;          // once a training step; the new level is ready two clocks later
+    logic weight_saturated;     // each counts once a step
+    logic potential_saturated;
+    logic parameter_done;
+  } report_t;
+
+  // Neurons in each layer, 16 bits each, with the inputs (layer 0) lowest.
+  typedef logic [16*(MaxLayers+1)-1:0] sizes_t;
+
+  function automatic int layers_of(int hidden2, int hidden3);
+    return hidden3 != 0 ? 4 : hidden2 != 0 ? 3 : 2;
+  endfunction
+
+  function automatic sizes_t sizes_of(int inputs, int hidden1, int hidden2, int hidden3, int outputs);
+    return sizes_t'(inputs) | sizes_t'(hidden1) << 16 | sizes_t'(hidden2) << 32 | sizes_t'(hidden3) << 48
+         | sizes_t'(outputs) << (16 * layers_of(hidden2, hidden3));
+  endfunction
+
+  function automatic int size_of(sizes_t sizes, int layer);
+    return int'(16'(sizes >> (16 * layer)));
+  endfunction
+
+  function automatic int larger(int a, int b);
+    return a > b ? a : b;
+  endfunction
+
+  function automatic int smaller(int a, int b);
+    return a < b ? a : b;
+  endfunction
+
+  // Width of an index that picks one of `count` things.
+  function automatic int index_bits(int count);
+    return larger($clog2(count), 1);
+  endfunction
+
+  function automatic int step_bits(int frac_bits);
+    return larger(TraceBits - TraceFracBits + frac_bits - FastestRate, 1);
+  endfunction
+
+  function automatic int widest(sizes_t sizes, int first, int last);
+    int most;
+    most = 1;
+    for (int layer = first; layer <= last; layer++) most = larger(most, size_of(sizes, layer));
+    return most;
+  endfunction
+
+  // Words of `lanes` neurons that hold one layer.
+  function automatic int words_of(sizes_t sizes, int lanes, int layer);
+    return (size_of(sizes, layer) + lanes - 1) / lanes;
+  endfunction
+
+  // Words that hold the layers below `layer`, inputs included. With one lane: their neurons.
+  function automatic int words_below(sizes_t sizes, int lanes, int layer);
+    int words;
+    words = 0;
+    for (int below = 0; below < layer; below++) words += words_of(sizes, lanes, below);
+    return words;
+  endfunction
+
+  // Neurons that have weights in the layers below `layer`.
+  function automatic int neurons_below(sizes_t sizes, int layer);
+    return words_below(sizes, 1, layer) - size_of(sizes, 0);
+  endfunction
+
+  // Words of `lanes` weights in the layers below `layer`. Each neuron starts a new word.
+  function automatic int weight_words_below(sizes_t sizes, int lanes, int layer);
+    int words;
+    words = 0;
+    for (int below = 1; below < layer; below++) begin
+      words += size_of(sizes, below) * words_of(sizes, lanes, below - 1);
+    end
+    return words;
+  endfunction
+
+  // Weights and thresholds in the layers below `layer`.
+  function automatic int parameters_below(sizes_t sizes, int layer);
+    return weight_words_below(sizes, 1, layer) + neurons_below(sizes, layer);
+  endfunction
+
+endpackage

@@ -1,0 +1,104 @@
+"""The pyuvm environment for the core, and the base of its tests and sequences."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from cocotb.triggers import ClockCycles, Timer
+from pyuvm import uvm_env, uvm_sequence, uvm_sequence_item, uvm_test
+
+from samnet import registers
+from samnet.config import Settings
+from samnet.driver import Words
+from samnet.network import Network
+from samnet.registers import Register
+from samnet_tb import bench
+from samnet_tb.agents import Agent, BusDriver, BusTransfer, Packets, StreamDriver
+from samnet_tb.monitor import CoreMonitor
+from samnet_tb.predictor import OKAY
+from samnet_tb.scoreboard import CoreScoreboard
+
+Item = TypeVar("Item", bound=uvm_sequence_item)
+
+
+class CoreEnvironment(uvm_env):
+    def build_phase(self) -> None:
+        self.bus = Agent("bus", self, BusDriver)
+        self.stream = Agent("stream", self, StreamDriver)
+        self.monitor = CoreMonitor.create("monitor", self)
+        self.scoreboard = CoreScoreboard.create("scoreboard", self)
+
+    def connect_phase(self) -> None:
+        self.monitor.events.connect(self.scoreboard.events.analysis_export)
+
+    async def reset(self, clocks: int = 2) -> None:
+        dut = bench.top()
+        dut.rst_n.value = 0
+        await ClockCycles(dut.clk, clocks)
+        dut.rst_n.value = 1
+
+
+class _OneItem(uvm_sequence):
+    def __init__(self, item: uvm_sequence_item) -> None:
+        super().__init__("one_item")
+        self._item = item
+
+    async def body(self) -> None:
+        await self.start_item(self._item)
+        await self.finish_item(self._item)
+
+
+class CoreSequence(uvm_sequence):
+    """A virtual sequence over both agents. It checks little itself: the scoreboard sees all that it does."""
+
+    def __init__(self, env: CoreEnvironment) -> None:
+        super().__init__(type(self).__name__)
+        self.env = env
+        self.shape = env.scoreboard.shape
+
+    async def send(self, item: Item) -> Item:
+        agent = self.env.bus if isinstance(item, BusTransfer) else self.env.stream
+        await _OneItem(item).start(agent.sequencer)
+        await Timer(2, "ns")  # the scoreboard has had its say on the last handshake
+        return item
+
+    async def write(self, address: int, words: Sequence[int] | Words) -> None:
+        transfer = await self.send(BusTransfer(address, np.asarray(words).astype("<u4").tobytes()))
+        assert transfer.response == OKAY, f"the core refused a write at {address:#x}"
+
+    async def read(self, address: int, count: int = 1) -> Words:
+        transfer = await self.send(BusTransfer(address, length=4 * count))
+        assert transfer.response == OKAY and transfer.data, f"the core refused a read at {address:#x}"
+        return np.frombuffer(transfer.data, "<u4")
+
+    async def exchange(self, *packets: Sequence[int]) -> list[list[int]]:
+        return (await self.send(Packets(packets))).results
+
+    async def load(self, network: Network) -> None:
+        await self.write(Register.PARAMETERS, network.parameters)
+        await self.write(Register.DITHER_STATE, [network.dither_state])
+
+    async def configure(self, settings: Settings) -> None:
+        for address, word in registers.settings_words(settings).items():
+            await self.write(address, [word])
+
+    async def read_everything(self) -> None:
+        await self.read(Register.ID, (Register.STATUS - Register.ID) // 4 + 1)
+        await self.read(Register.RULE, (Register.POTENTIAL_SATURATIONS - Register.RULE) // 4 + 1)
+        await self.read(Register.PARAMETERS, self.shape.parameters)
+
+
+class CoreTest(uvm_test):
+    """Resets the core and runs `sequence`."""
+
+    sequence: type[CoreSequence]
+
+    def build_phase(self) -> None:
+        self.env = CoreEnvironment.create("env", self)
+
+    async def run_phase(self) -> None:
+        self.raise_objection()
+        await self.env.reset()
+        await self.sequence(self.env).start()
+        await ClockCycles(bench.top().clk, 20)  # time for anything that the core should not send
+        self.drop_objection()
