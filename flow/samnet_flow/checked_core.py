@@ -76,7 +76,7 @@ def open_bench(
     """Leaving the block ends the simulation, and raises SimulationError unless its last checks pass."""
     if probed and (values := shape.steps * shape.parameters) > MAX_RECORD:
         raise SamnetError(
-            f"a sample of {shape} has {values:,} values to check, and the bench holds at most {MAX_RECORD:,}; "
+            f"a sample of {shape} has {values:,} values to check, over the limit of {MAX_RECORD:,}; "
             "use a smaller network or --tc, or train with --engine rtl"
         )
     parameters = variant.rtl_parameters(shape) | {"Probed": int(probed)}

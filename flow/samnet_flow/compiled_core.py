@@ -35,7 +35,7 @@ def build_library(shape: Shape, variant: Variant, sources: Sequence[Path]) -> Pa
 
     def build(folder: Path) -> None:
         (folder / SHIM.name).write_bytes(SHIM.read_bytes())  # make cannot take a path with spaces
-        command = [tool.path, *flags, *(source.absolute() for source in sources), SHIM.name]
+        command: process.Command = [tool.path, *flags, *(source.absolute() for source in sources), SHIM.name]
         process.check(command, "building the core", cwd=folder, env=tool.env, log=folder / "build.log")
         verilator.make(tool, folder, "Vcore")
 

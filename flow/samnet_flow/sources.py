@@ -33,8 +33,8 @@ def rtl_sources(replacements: Sequence[Path] = (), variant: Variant | None = Non
     if replacements and not in_use & defined.keys():
         where = f"the {variant.name} variant" if variant else "the core"
         raise SamnetError(
-            f"{', '.join(map(str, replacements))} defines {', '.join(defined) or 'no module'}, which replaces "
-            f"nothing in {where}; its modules are {', '.join(sorted(in_use))}"
+            f"{', '.join(map(str, replacements))} defines {', '.join(defined) or 'no module'}, which "
+            f"replaces nothing in {where}; its modules are {', '.join(sorted(in_use))}"
         )
     return list(dict.fromkeys([*(defined.get(name, file) for name, file in ours.items()), *replacements]))
 

@@ -54,6 +54,7 @@ def find_variant(name: str | None) -> Variant:
         return Variant(name, int(lanes))
     if name not in VARIANTS:
         raise SamnetError(
-            f"unknown variant '{name}'; choose from {', '.join(VARIANTS)}, or folded:N for 1 to {MAX_LANES} lanes"
+            f"unknown variant '{name}'; choose from {', '.join(VARIANTS)}, "
+            f"or folded:N for 1 to {MAX_LANES} lanes"
         )
     return VARIANTS[name]

@@ -47,7 +47,7 @@ class State(NamedTuple):
     phase: Ints  # of an input's or a teacher's NFR code
     surplus: Ints
     decoded: Ints
-    count: Ints  # spikes a window in an input's or a teacher's NFR code
+    quota: Ints  # spikes a window in an input's or a teacher's NFR code
     spike: Ints
     margin: Ints
     error: Ints
@@ -81,7 +81,7 @@ def _spread(codes: nfr.Codes, nc: int, tc: int, count: Ints, start: int) -> None
 
 @equation
 def _encode(state: State, at: int, tc: int) -> simd.Values:
-    spike, phase = nfr.next_spike(load(state.count, at), load(state.phase, at), tc)
+    spike, phase = nfr.next_spike(load(state.quota, at), load(state.phase, at), tc)
     store(state.phase, at, phase)
     return spike
 
@@ -222,9 +222,9 @@ def _compile(sources_digest: str) -> Any:
             for values in (state.potential, state.trace, state.phase, state.surplus, state.decoded):
                 for at in range(0, len(values), BLOCK):
                     store(values, at, repeat(0))
-            _spread(inputs[row], plan.input_nc, tc, state.count, 0)
+            _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
             if len(targets):
-                _spread(targets[row], plan.output_nc, tc, state.count, output)
+                _spread(targets[row], plan.output_nc, tc, state.quota, output)
             for step in range(2 * tc):
                 counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters)
                 if step >= tc:  # eq. 30

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 from cocotb.triggers import ClockCycles, Timer
+from numpy.typing import ArrayLike
 from pyuvm import uvm_env, uvm_sequence, uvm_sequence_item, uvm_test
 
 from samnet import registers
@@ -62,7 +63,7 @@ class CoreSequence(uvm_sequence):
         await Timer(2, "ns")  # the scoreboard has had its say on the last handshake
         return item
 
-    async def write(self, address: int, words: Sequence[int] | Words) -> None:
+    async def write(self, address: int, words: ArrayLike) -> None:
         transfer = await self.send(BusTransfer(address, np.asarray(words).astype("<u4").tobytes()))
         assert transfer.response == OKAY, f"the core refused a write at {address:#x}"
 

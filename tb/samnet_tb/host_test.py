@@ -32,7 +32,7 @@ class HostSequence(CoreSequence):
                 case "read", address, count:
                     answer(await self.read(address, count))
                 case "exchange", packets:
-                    # A packet that waits at the pins would wake the source at every clock, so each goes alone.
+                    # A packet waiting at the pins would wake the source at every clock, so each goes alone.
                     for packet in packets:
                         answer(*await self.exchange(packet.tolist()))
 

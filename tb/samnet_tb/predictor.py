@@ -94,7 +94,8 @@ class CorePredictor:
     def confirm_read(self, address: int, data: int) -> None:
         """A permitted value read after a reset settles where that parameter's training stopped."""
         index = self.parameter_index(address & ~3)
-        if index is not None and self._undecided.pop(index, None):
+        if index is not None and index in self._undecided:
+            del self._undecided[index]
             self._parameters[index] = (data ^ 2**31) - 2**31
 
     def packet(self, beats: list[int]) -> Prediction:
