@@ -106,6 +106,8 @@ RECIPES = {
         "verilator", "5.036", ("verilator 5.052.*", "lz4-c", "zlib"), is_whole=_verilator_can_build
     ),
     "yosys": Recipe("yosys", "0.69", ("yosys 0.69.*",), "-V"),
+    "gtkwave": Recipe("gtkwave", "3.3", ("gtkwave 3.3.*",)),
+    "actionlint": Recipe("actionlint", "1.7", ("actionlint 1.7.*",)),
 }
 
 
