@@ -20,21 +20,24 @@ from samnet.progress import Progress, loaded_trainer
 from samnet_flow import plots, summary
 from samnet_flow.run_folder import FIT, REPORT
 
+_MOST_RECORDED_VALUES = 40_000_000  # a record holds every weight at every step
+
 
 def write_report(
     folder: Path, job: Job, progress: Progress, after: plots.Evaluations, metrics: dict[str, Any]
 ) -> None:
     config, network = job.config, progress.kept
     before = evaluate(loaded_trainer(config, initial_network(config)), job)
-    spikes = loaded_trainer(config, network).run_recorded(job.inputs[0]).spikes
     with matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figures = {
             "fit": plots.fit(job, before, after),
             "curve": plots.learning_curve(*progress.curve(config.epochs)),
-            "raster": plots.raster(config.shape, spikes),
             "weights": plots.weight_ranges(config.shape, network.layers),
         }
+        if config.shape.steps * config.shape.parameters <= _MOST_RECORDED_VALUES:
+            record = loaded_trainer(config, network).run_recorded(job.inputs[0])
+            figures["raster"] = plots.raster(config.shape, record.spikes)
         images = {name: base64.b64encode(_render(figure, "svg")).decode() for name, figure in figures.items()}
         write_atomically(folder / FIT, _render(figures["fit"], "png"))
     template = files(__package__).joinpath("report.html.j2").read_text("utf-8")

@@ -55,7 +55,8 @@ def initial_network(config: Config) -> Network:
     for number, layer in enumerate(split_layers(shape, values), 1):
         hidden = number < shape.layers
         scale = np.sqrt(shape.sizes[number - 1]) if config.scale_by_fan_in else 1
-        layer[:, :-1] *= (config.hidden_weight_range if hidden else config.output_weight_range) / scale
+        hidden_range = config.hidden_weight_range if number == 1 else config.inner_weight_range
+        layer[:, :-1] *= (hidden_range if hidden else config.output_weight_range) / scale
         layer[:, -1] *= config.hidden_threshold_range if hidden else config.output_threshold_range
     limit = 2 ** (shape.weight_bits - 1)
     parameters = np.clip(np.floor(values * 2**shape.frac_bits), -limit, limit - 1).astype(np.int32)

@@ -1,5 +1,6 @@
 """How far a run has come: all that it needs to go on, whichever engine takes over."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -59,6 +60,10 @@ def loaded_trainer(config: Config, network: Network) -> ReferenceTrainer:
     return trainer
 
 
+def total(earlier: Saturations, later: Saturations) -> Saturations:
+    return Saturations(earlier.weights + later.weights, earlier.potentials + later.potentials)
+
+
 def advance(engine: Engine, job: Job, progress: Progress) -> Iterator[Progress]:
     """Train to the end of the job, yielding the progress now and again."""
     best, sums, earlier = progress.best, progress.error_sums, progress.saturations
@@ -70,8 +75,14 @@ def advance(engine: Engine, job: Job, progress: Progress) -> Iterator[Progress]:
         epochs = np.arange(point.epoch - len(point.errors), point.epoch)
         sums = sums.copy()
         np.add.at(sums, epochs * len(sums) // max(job.config.epochs, 1), point.errors)
-        saturations = Saturations(*(a + b for a, b in zip(earlier, engine.saturations(), strict=True)))
-        yield Progress(point.epoch, point.network, best, sums, saturations)
+        yield Progress(point.epoch, point.network, best, sums, total(earlier, engine.saturations()))
+
+
+def run_to_end(job: Job, keep_best: bool = False) -> Progress:
+    """A whole run on the reference trainer."""
+    return deque(advance(ReferenceTrainer(job.config.shape), job, Progress.start(job, keep_best)), maxlen=1)[
+        0
+    ]
 
 
 def _training_error(judge: ReferenceTrainer, job: Job, network: Network) -> float:

@@ -1,7 +1,7 @@
 """From users' tables to the codes that the core takes, and back."""
 
 from samnet.data.builtin import BUILTIN_NAMES
-from samnet.data.dataset import Dataset, load_dataset
+from samnet.data.dataset import Dataset, load_dataset, read_rows
 from samnet.data.files import read_table
 from samnet.data.inputs import InputCounts, InputScaling
 from samnet.data.table import Table
@@ -17,5 +17,6 @@ __all__ = [
     "Table",
     "TargetScaling",
     "load_dataset",
+    "read_rows",
     "read_table",
 ]

@@ -35,12 +35,12 @@ def classic_table(name: str) -> Table:
     return replace(table, names=(*map(str, bunch.feature_names), "class"), has_header=True)
 
 
-def paper_task(name: str) -> PaperTask:
+def paper_task(name: str, split: bool = True) -> PaperTask:
     if name == "poly":  # eq. 32
         x = np.linspace(0.0, 1.5, 61)
         task = _scaled(name, {"x": x}, (2 * x - 1.6) ** 3 - 2 * x + 4, margin=0.2)
         trains = np.arange(len(x)) % 4 == 0
-        return task._replace(train=task.train.take(trains), test=task.train.take(~trains))
+        return task._replace(train=task.train.take(trains), test=task.train.take(~trains)) if split else task
     if name == "xor":  # eq. 31
         x1, x2 = _grid(np.linspace(0.0, 6.0, 31))
         return _scaled(name, {"x1": x1, "x2": x2}, 10 + 6 / (1 + np.exp(-2 * (abs(x1 - x2) - 3))), margin=0.1)

@@ -46,6 +46,8 @@ def load_dataset(
     """Load a built-in name or a file. Every cell that training or testing will use is checked here."""
     if task not in (None, "regression", "classification"):
         raise SamnetError(f"the task is regression or classification, not {task!r}")
+    if not 0 <= seed < 2**32:
+        raise SamnetError(f"the seed must be from 0 to {2**32 - 1:,}, not {seed:,}")
     name = source.lower() if isinstance(source, str) else ""
     if name in PAPER_TASKS:
         return _load_paper_task(name, target, ignore, test, task)
@@ -71,6 +73,14 @@ def load_dataset(
         train, held_out = table, _read_test(test, table, names, notes)
     inputs = InputScaling.fit(train, positions, [*ignored, *row_labels])
     return _checked(Dataset(train, held_out, inputs, TargetScaling.fit(train, chosen, names), tuple(notes)))
+
+
+def read_rows(source: str, targets: Sequence[str] = ()) -> Table:
+    """Every row of a file, or of built-in data, for prediction."""
+    name = source.lower()
+    if name in PAPER_TASKS:
+        return paper_task(name, split=False).train
+    return classic_table(name) if name in CLASSIC_LOADERS else read_table(source, targets)
 
 
 def _load_paper_task(

@@ -1,0 +1,49 @@
+"""Rates and initial weights, as fields of `Config`. docs/accuracy.md says how they were chosen."""
+
+from typing import Any
+
+Recipe = dict[str, Any]
+
+PAPER: Recipe = {
+    "reset": 0.5,
+    "window": 0.125,
+    "first_rate": 13,
+    "last_rate": 13,
+    "hidden_rate_offset": 0,
+    "threshold_rate_offset": 2,
+    "hidden_weight_range": 1.0,
+    "output_weight_range": 1.0,
+    "hidden_threshold_range": 1.0,
+    "output_threshold_range": 1.0,
+    "scale_by_fan_in": False,
+}
+
+# A few exact points. Learning stops by itself once they fit, and small steps keep the curve smooth.
+CURVE: Recipe = {
+    "reset": 0.625,
+    "window": 0.625,
+    "first_rate": 12,
+    "last_rate": 15,
+    "hidden_rate_offset": -1,
+    "hidden_weight_range": 1.6,
+    "output_weight_range": 0.1,
+    "hidden_threshold_range": 1.2,
+}
+
+# Many exact points, to be fitted to within a code step.
+SURFACE: Recipe = {"first_rate": 12, "last_rate": 16, "hidden_rate_offset": -2}
+
+CLASSES: Recipe = {"first_rate": 12, "last_rate": 17, "threshold_rate_offset": -2, "hidden_weight_range": 0.5}
+
+VALUES: Recipe = {
+    "reset": 0.625,
+    "window": 0.625,
+    "dither_bits": 7,
+    "first_rate": 12,
+    "last_rate": 18,
+    "hidden_weight_range": 0.5,
+    "hidden_threshold_range": 0.7,
+}
+
+# Hundreds of inputs that all rise together, such as pixels: a higher hidden rate would kill neurons.
+PIXELS: Recipe = {"first_rate": 13, "last_rate": 17, "hidden_rate_offset": 2, "hidden_weight_range": 0.5}
