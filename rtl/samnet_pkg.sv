@@ -34,6 +34,11 @@ package samnet_pkg;
     logic [LevelBits-1:0]   level;       // that the feedback must pass in this step
   } settings_t;
 
+  // The words of the eight setting registers, with the lowest address lowest.
+  typedef logic [8*32-1:0] setting_words_t;
+
+  localparam setting_words_t DefaultSettings = {{4{32'h000d_0301}}, 32'd1, 32'd255, 32'h2020, 32'd0};
+
   // Where the current time step lies in its sample.
   typedef struct packed {
     logic first;

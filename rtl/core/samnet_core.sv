@@ -16,7 +16,14 @@ module samnet_core
     parameter int FracBits      = 16,
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
-    parameter int Lanes         = 10   // synapses a clock; 0 builds every synapse
+    parameter int Lanes         = 10,  // synapses a clock; 0 builds every synapse
+
+    // To start as a trained network, with values from `samnet export`. Weights otherwise power up as zero.
+    // The file names have no type because Icarus cannot pass a string parameter down.
+    parameter setting_words_t ResetSettings     = DefaultSettings,
+    parameter                 WeightsFile       = "",  // with lanes: the RAMs' contents, for $readmemh
+    parameter                 ThresholdsFile    = "",
+    parameter                 InitialParameters = 0    // without: WeightBits each, the host's first lowest
 ) (
     input logic clk_i,
     input logic rst_ni,  // synchronous; weights and thresholds keep their values
@@ -143,8 +150,9 @@ module samnet_core
         {16'(Hidden2), 16'(Hidden1)},
         {16'(Outputs), 16'(Inputs)}
       }),
-      .Parameters(Parameters),
-      .WeightBits(WeightBits)
+      .ResetSettings(ResetSettings),
+      .Parameters   (Parameters),
+      .WeightBits   (WeightBits)
   ) u_registers (
       .clk_i,
       .rst_ni,
@@ -234,13 +242,15 @@ module samnet_core
 
   if (Lanes > 0) begin : gen_folded
     folded_engine #(
-        .Sizes        (Sizes),
-        .Layers       (Layers),
-        .Tc           (Tc),
-        .FracBits     (FracBits),
-        .WeightBits   (WeightBits),
-        .PotentialBits(PotentialBits),
-        .Lanes        (Lanes)
+        .Sizes         (Sizes),
+        .Layers        (Layers),
+        .Tc            (Tc),
+        .FracBits      (FracBits),
+        .WeightBits    (WeightBits),
+        .PotentialBits (PotentialBits),
+        .Lanes         (Lanes),
+        .WeightsFile   (WeightsFile),
+        .ThresholdsFile(ThresholdsFile)
     ) u_engine (
         .clk_i,
         .rst_ni,
@@ -262,7 +272,8 @@ module samnet_core
         .Tc           (Tc),
         .FracBits     (FracBits),
         .WeightBits   (WeightBits),
-        .PotentialBits(PotentialBits)
+        .PotentialBits(PotentialBits),
+        .Initial      ((Parameters * WeightBits)'(InitialParameters))
     ) u_engine (
         .clk_i,
         .rst_ni,

@@ -2,10 +2,11 @@
 module samnet_registers
   import samnet_pkg::*;
 #(
-    parameter  logic [5*32-1:0] ShapeWords = '0,
-    parameter  int              Parameters = 645,
-    parameter  int              WeightBits = 18,
-    localparam int              IndexBits  = index_bits(Parameters)
+    parameter  logic [5*32-1:0] ShapeWords    = '0,
+    parameter  setting_words_t  ResetSettings = DefaultSettings,
+    parameter  int              Parameters    = 645,
+    parameter  int              WeightBits    = 18,
+    localparam int              IndexBits     = index_bits(Parameters)
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -116,22 +117,23 @@ module samnet_registers
     if (store && register == DitherMask) mask_q <= write_data_i[LevelBits-1:0];
     if (store && register == DitherState) dither_q <= write_data_i[15:0];
     if (!rst_ni) begin
-      paper_rule_q <= 1'b0;
-      reset_q      <= 8'd32;
-      window_q     <= 8'd32;
-      mask_q       <= 12'd255;
-      dither_q     <= 16'd1;
+      paper_rule_q        <= ResetSettings[0*32];
+      {window_q, reset_q} <= ResetSettings[1*32+:16];
+      mask_q              <= ResetSettings[2*32+:LevelBits];
+      dither_q            <= ResetSettings[3*32+:16];
     end
   end
 
   for (genvar n = 0; n < MaxLayers; n++) begin : gen_layer
+    localparam logic [31:0] ResetWord = ResetSettings[(4+n)*32+:32];
+
     layer_settings_t layer_q;
 
     always_ff @(posedge clk_i) begin
       if (store && register == Layer + 5'(n)) begin
         layer_q <= {write_data_i[0], write_data_i[11:8], write_data_i[20:16]};
       end
-      if (!rst_ni) layer_q <= {1'b1, 4'd3, 5'd13};
+      if (!rst_ni) layer_q <= {ResetWord[0], ResetWord[11:8], ResetWord[20:16]};
     end
 
     assign layers_o[n] = layer_q;

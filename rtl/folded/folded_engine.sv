@@ -12,15 +12,17 @@
 module folded_engine
   import samnet_pkg::*;
 #(
-    parameter  sizes_t Sizes         = '1,
-    parameter  int     Layers        = 2,
-    parameter  int     Tc            = 20,
-    parameter  int     FracBits      = 16,
-    parameter  int     WeightBits    = 18,
-    parameter  int     PotentialBits = 24,
-    parameter  int     Lanes         = 10,
-    localparam int     CountBits     = $clog2(Tc + 1),
-    localparam int     IndexBits     = index_bits(parameters_below(Sizes, Layers + 1))
+    parameter  sizes_t Sizes          = '1,
+    parameter  int     Layers         = 2,
+    parameter  int     Tc             = 20,
+    parameter  int     FracBits       = 16,
+    parameter  int     WeightBits     = 18,
+    parameter  int     PotentialBits  = 24,
+    parameter  int     Lanes          = 10,
+    parameter          WeightsFile    = "",
+    parameter          ThresholdsFile = "",
+    localparam int     CountBits      = $clog2(Tc + 1),
+    localparam int     IndexBits      = index_bits(parameters_below(Sizes, Layers + 1))
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
@@ -183,7 +185,7 @@ module folded_engine
 
   assign host_writes_weight = command_i.parameter_write && !host_at_threshold;
 
-  folded_ram #(.Depth(WeightWords), .SliceBits(Lanes * WeightBits)) u_weights (
+  folded_ram #(.Depth(WeightWords), .SliceBits(Lanes * WeightBits), .File(WeightsFile)) u_weights (
       .clk_i,
       .read_address_i (read.address),
       .data_o         (update_weights),
@@ -240,7 +242,8 @@ module folded_engine
       .FracBits     (FracBits),
       .WeightBits   (WeightBits),
       .PotentialBits(PotentialBits),
-      .DriveBits    (DriveBits)
+      .DriveBits    (DriveBits),
+      .File         (ThresholdsFile)
   ) u_layer (
       .clk_i,
       .paper_rule_i              (settings_i.paper_rule),

@@ -8,6 +8,7 @@ module folded_layer
     parameter  int WeightBits    = 18,
     parameter  int PotentialBits = 24,
     parameter  int DriveBits     = 24,
+    parameter      File          = "",  // of thresholds
     localparam int NeuronBits    = index_bits(Neurons)
 ) (
     input logic clk_i,
@@ -41,7 +42,7 @@ module folded_layer
   logic signed [PotentialBits:0] margin, margin_q;
   logic spike, threshold_saturated;
 
-  folded_ram #(.Depth(Neurons), .SliceBits(PotentialBits + WeightBits)) u_state (
+  folded_ram #(.Depth(Neurons), .SliceBits(PotentialBits + WeightBits), .File(File)) u_state (
       .clk_i,
       .read_address_i (gather_neuron_i),
       .data_o         ({stored_potential, stored_threshold}),

@@ -1,4 +1,4 @@
-// Block RAM with one read and one write port. It powers up as zeros.
+// Block RAM with one read and one write port. It powers up as zeros, or as a file says.
 //
 // The engine never uses a word that is read in the clock of its write, so synthesis needs no bypass.
 module folded_ram
@@ -7,6 +7,7 @@ module folded_ram
     parameter  int Depth     = 256,
     parameter  int SliceBits = 16,
     parameter  int Slices    = 1,    // each has its own write enable, and all take the same data
+    parameter      File      = "",
     localparam int IndexBits = index_bits(Depth)
 ) (
     input  logic                        clk_i,
@@ -19,7 +20,11 @@ module folded_ram
 
   (* no_rw_check *) logic [Slices*SliceBits-1:0] words[Depth];
 
-  initial for (int word = 0; word < Depth; word++) words[word] = '0;
+  if (File == "") begin : gen_zeros
+    initial for (int word = 0; word < Depth; word++) words[word] = '0;
+  end else begin : gen_file
+    initial $readmemh(File, words);
+  end
 
   always @(posedge clk_i) begin
     data_o <= words[read_address_i];

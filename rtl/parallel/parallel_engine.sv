@@ -13,7 +13,9 @@ module parallel_engine
     parameter  int     PotentialBits = 24,
     localparam int     CountBits     = $clog2(Tc + 1),
     localparam int     Parameters    = parameters_below(Sizes, Layers + 1),
-    localparam int     IndexBits     = index_bits(Parameters)
+    localparam int     IndexBits     = index_bits(Parameters),
+
+    parameter logic [Parameters*WeightBits-1:0] Initial = 0
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
@@ -110,7 +112,8 @@ module parallel_engine
         .WeightBits   (WeightBits),
         .PotentialBits(PotentialBits),
         .IndexBits    (IndexBits),
-        .FirstIndex   (FirstIndex)
+        .FirstIndex   (FirstIndex),
+        .Initial      (Initial[FirstIndex*WeightBits+:Count*WeightBits])
     ) u_layer (
         .clk_i,
         .reset_i              (settings_i.reset),

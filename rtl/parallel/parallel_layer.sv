@@ -9,7 +9,9 @@ module parallel_layer
     parameter  int PotentialBits = 24,
     parameter  int IndexBits     = 10,
     parameter  int FirstIndex    = 0,   // of this layer's weights and thresholds in the host's window
-    localparam int Row           = Senders + 1
+    localparam int Row           = Senders + 1,
+
+    parameter logic [Neurons*Row*WeightBits-1:0] Initial = 0
 ) (
     input logic clk_i,
 
@@ -85,7 +87,7 @@ module parallel_layer
 
       logic signed [WeightBits-1:0] value_d, value_q;
 
-      initial value_q = '0;
+      initial value_q = Initial[Position*WeightBits+:WeightBits];
 
       always @(posedge clk_i) begin
         if (learning) value_q <= value_d;
