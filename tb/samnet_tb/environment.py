@@ -14,7 +14,7 @@ from samnet.driver import Words
 from samnet.network import Network
 from samnet.registers import Register
 from samnet_tb import bench
-from samnet_tb.agents import Agent, BusDriver, BusTransfer, Packets, StreamDriver
+from samnet_tb.agents import Agent, BusTransfer, Packets, ReadDriver, StreamDriver, WriteDriver
 from samnet_tb.monitor import CoreMonitor
 from samnet_tb.predictor import OKAY
 from samnet_tb.scoreboard import CoreScoreboard
@@ -24,13 +24,23 @@ Item = TypeVar("Item", bound=uvm_sequence_item)
 
 class CoreEnvironment(uvm_env):
     def build_phase(self) -> None:
-        self.bus = Agent("bus", self, BusDriver)
+        self.writer = Agent("writer", self, WriteDriver)
+        self.reader = Agent("reader", self, ReadDriver)
         self.stream = Agent("stream", self, StreamDriver)
         self.monitor = CoreMonitor.create("monitor", self)
         self.scoreboard = CoreScoreboard.create("scoreboard", self)
 
     def connect_phase(self) -> None:
         self.monitor.events.connect(self.scoreboard.events.analysis_export)
+
+    def start_of_simulation_phase(self) -> None:
+        if bench.clock_number():  # an earlier test has used the core
+            self.scoreboard.predictor.forget_parameters()
+
+    def stall(self, write: float = 0, read: float = 0, stream: float = 0) -> None:
+        """The shares of clocks with gaps and back-pressure, from each agent's next item on."""
+        for agent, share in ((self.writer, write), (self.reader, read), (self.stream, stream)):
+            agent.driver.stall_share = share
 
     async def reset(self, clocks: int = 2) -> None:
         dut = bench.top()
@@ -50,7 +60,7 @@ class _OneItem(uvm_sequence):
 
 
 class CoreSequence(uvm_sequence):
-    """A virtual sequence over both agents. It checks little itself: the scoreboard sees all that it does."""
+    """A virtual sequence over all agents. It checks little itself: the scoreboard sees all that it does."""
 
     def __init__(self, env: CoreEnvironment) -> None:
         super().__init__(type(self).__name__)
@@ -58,7 +68,9 @@ class CoreSequence(uvm_sequence):
         self.shape = env.scoreboard.shape
 
     async def send(self, item: Item) -> Item:
-        agent = self.env.bus if isinstance(item, BusTransfer) else self.env.stream
+        agent = self.env.stream
+        if isinstance(item, BusTransfer):
+            agent = self.env.reader if item.data is None else self.env.writer
         await _OneItem(item).start(agent.sequencer)
         await Timer(2, "ns")  # the scoreboard has had its say on the last handshake
         return item

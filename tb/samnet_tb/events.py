@@ -21,6 +21,15 @@ class WriteAccepted(Event):
 
 
 @dataclass(frozen=True)
+class WriteCutShort(Event):
+    """A reset came while it was on offer."""
+
+    address: int
+    data: int
+    strobes: int
+
+
+@dataclass(frozen=True)
 class ReadAccepted(Event):
     address: int
 

@@ -50,11 +50,12 @@ class CoreMonitor(uvm_monitor):
         dut, report = self._dut, self.events.write
         if Activity.RESET in happening:
             self._packet, self._result = [], []
+            if dut.write_waited.value:
+                report(events.WriteCutShort(clock, *self._offered_write()))
             report(events.Reset(clock))
         if Activity.WRITE_ADDRESS in happening or Activity.WRITE_DATA in happening:
             assert Activity.WRITE_ADDRESS | Activity.WRITE_DATA in happening, "AW and W were accepted apart"
-            fields = (dut.s_axil_awaddr, dut.s_axil_wdata, dut.s_axil_wstrb)
-            report(events.WriteAccepted(clock, *(int(field.value) for field in fields)))
+            report(events.WriteAccepted(clock, *self._offered_write()))
         if Activity.READ_ADDRESS in happening:
             report(events.ReadAccepted(clock, int(dut.s_axil_araddr.value)))
         if Activity.WRITE_RESPONSE in happening:
@@ -77,6 +78,10 @@ class CoreMonitor(uvm_monitor):
             if dut.m_axis_tlast.value or len(self._result) > bench.parameter("Outputs"):
                 report(events.ResultTaken(clock, self._result))
                 self._result = []
+
+    def _offered_write(self) -> tuple[int, int, int]:
+        dut = self._dut
+        return int(dut.s_axil_awaddr.value), int(dut.s_axil_wdata.value), int(dut.s_axil_wstrb.value)
 
     async def _watch_for_hang(self) -> None:
         """Simulated time passes only while a test waits for the core, so a long silence is a hang."""

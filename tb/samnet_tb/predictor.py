@@ -29,6 +29,23 @@ class Prediction:
         return self.record is not None and len(self.packet) > self.before.shape.inputs
 
 
+def _signed(word: int) -> int:
+    return (word ^ 2**31) - 2**31
+
+
+@dataclass(frozen=True)
+class _Words:
+    """The bus words of some signed values."""
+
+    values: range | set[int]
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, int) and _signed(word) in self.values
+
+    def __str__(self) -> str:
+        return str({value % 2**32 for value in self.values} if isinstance(self.values, set) else self.values)
+
+
 class CorePredictor:
     """Fed only with what the monitor saw going into the core."""
 
@@ -37,8 +54,9 @@ class CorePredictor:
         self._trainer = ReferenceTrainer(shape)
         self._parameters: Parameters = np.zeros(shape.parameters, np.int32)
         self._host_changed_state = True
-        # After a reset in mid-training: the values that each parameter may have been left with.
-        self._undecided: dict[int, set[int]] = {}
+        self._weight_range = range(-(2 ** (shape.weight_bits - 1)), 2 ** (shape.weight_bits - 1))
+        # After a reset in mid-training or mid-write: the values that a parameter may have been left with.
+        self.undecided: dict[int, range | set[int]] = {}
         self._constants = dict(enumerate([registers.MAGIC, *registers.shape_words(shape), 0]))
         self.reset()
 
@@ -52,19 +70,28 @@ class CorePredictor:
         if interrupted and interrupted.record:
             history = np.vstack([interrupted.before.parameters, interrupted.record.parameters])
             for index in np.flatnonzero(np.ptp(history, axis=0)).tolist():
-                self._undecided[index] = set(history[:, index].tolist())
+                self._permit(index, history[:, index].tolist())
+
+    def forget_parameters(self) -> None:
+        """For a core that is not fresh from power-up."""
+        self.undecided = dict.fromkeys(range(self.shape.parameters), self._weight_range)
+
+    def cut_write(self, address: int, data: int, strobes: int) -> None:
+        """A write that a reset cuts short is done whole or not at all."""
+        index = self.parameter_index(address)
+        if index is not None and strobes == 0xF and _signed(data) in self._weight_range:
+            self._permit(index, [_signed(data)])
 
     def write(self, address: int, data: int, strobes: int) -> int:
         """Returns the response."""
         address &= ~3
         words = registers.settings_words(self._settings)
-        index, value = self.parameter_index(address), (data ^ 2**31) - 2**31
-        limit = 2 ** (self.shape.weight_bits - 1)
+        index, value = self.parameter_index(address), _signed(data)
         if strobes != 0xF:
             return SLVERR
-        if index is not None and -limit <= value < limit:
+        if index is not None and value in self._weight_range:
             self._parameters[index] = value
-            self._undecided.pop(index, None)
+            self.undecided.pop(index, None)
         elif address == Register.DITHER_STATE:
             self._dither_state = data & 0xFFFF
         elif address in words:
@@ -78,9 +105,7 @@ class CorePredictor:
         """The response, and the words that may come with it."""
         address &= ~3
         if (index := self.parameter_index(address)) is not None:
-            return OKAY, {
-                value % 2**32 for value in self._undecided.get(index, [int(self._parameters[index])])
-            }
+            return OKAY, _Words(self._possible(index))
         if address in self._counters:
             first = (self._counters_before if sample_in_flight else self._counters)[address]
             return OKAY, range(first, self._counters[address] + 1)
@@ -94,9 +119,9 @@ class CorePredictor:
     def confirm_read(self, address: int, data: int) -> None:
         """A permitted value read after a reset settles where that parameter's training stopped."""
         index = self.parameter_index(address & ~3)
-        if index is not None and index in self._undecided:
-            del self._undecided[index]
-            self._parameters[index] = (data ^ 2**31) - 2**31
+        if index is not None and index in self.undecided:
+            del self.undecided[index]
+            self._parameters[index] = _signed(data)
 
     def packet(self, beats: list[int]) -> Prediction:
         shape = self.shape
@@ -112,9 +137,7 @@ class CorePredictor:
             self._counters[Register.REJECTED] += 1
             return Prediction(beats, [registers.REJECTED_RESULT], before, self._settings, None)
 
-        assert not self._undecided, (
-            "after a reset in mid-training, read or write every weight before going on"
-        )
+        assert not self.undecided, "read or write each weight that a reset left undecided before going on"
         if self._host_changed_state:
             self._trainer.load(before)
             self._trainer.configure(self._settings)
@@ -131,6 +154,13 @@ class CorePredictor:
     def parameter_index(self, address: int) -> int | None:
         index = (address - Register.PARAMETERS) // 4
         return index if 0 <= index < self.shape.parameters else None
+
+    def _possible(self, index: int) -> range | set[int]:
+        return self.undecided.get(index, {int(self._parameters[index])})
+
+    def _permit(self, index: int, values: list[int]) -> None:
+        if isinstance(possible := self._possible(index), set):
+            self.undecided[index] = possible.union(values)
 
     def _dither_states(self) -> set[int]:
         states = [self._dither_before]

@@ -54,6 +54,8 @@ class CoreScoreboard(uvm_scoreboard):
                     self._check_result(clock, beats)
                 case events.WriteAccepted(_, address, data, strobes):
                     self._writes.append((address, self.predictor.write(address, data, strobes)))
+                case events.WriteCutShort(_, address, data, strobes):
+                    self.predictor.cut_write(address, data, strobes)
                 case events.WriteAnswered(_, response):
                     self._check_write(response)
                 case events.ReadAccepted(clock, address):

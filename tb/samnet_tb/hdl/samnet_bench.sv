@@ -113,6 +113,11 @@ module samnet_bench
     if (pins.rst_n && $isunknown(readies)) $fatal(1, "X or Z on a ready signal: %b", readies);
   end
 
+  // A write that was on offer at the last edge, and not acknowledged. A reset now may or may not stop it.
+  logic write_waited = 1'b0;
+
+  always @(posedge core_clk) write_waited <= pins.rst_n && pins.awvalid && pins.wvalid && !s_axil_awready;
+
   logic ran;
   logic [63:0] signature;
   logic dump_record = 1'b0;
