@@ -29,11 +29,8 @@ module folded_lane
     output error_t               gather_sign_o
 );
 
-  localparam int TermBits = WeightBits - FracBits + FeedbackFracBits + 1;
-
   logic signed [WeightBits-1:0] updated;
-  logic signed [TermBits-1:0] term;
-  logic signed [FeedbackBits-1:0] feedback_q;
+  logic signed [FeedbackBits-1:0] term, feedback_q;
   logic saturated, spike_q;
 
   learn_weight #(.WeightBits(WeightBits), .StepBits(StepBits)) u_update (
@@ -50,12 +47,12 @@ module folded_lane
       sum_saturated_o <= saturated;
       spike_q         <= update_spike_i;
     end
-    if (sum_backward_i) feedback_q <= (sum_first_i ? FeedbackBits'(0) : feedback_q) + FeedbackBits'(term);
+    if (sum_backward_i) feedback_q <= (sum_first_i ? FeedbackBits'(0) : feedback_q) + term;
   end
 
   assign sum_drive_o = spike_q ? sum_weight_o : '0;
 
-  learn_feedback_term #(.FracBits(FracBits), .WeightBits(WeightBits)) u_term (
+  learn_feedback_term #(.FracBits(FracBits), .WeightBits(WeightBits), .TermBits(FeedbackBits)) u_term (
       .error_i (sum_error_i),
       .weight_i(sum_weight_o),
       .term_o  (term)

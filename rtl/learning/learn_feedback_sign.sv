@@ -9,13 +9,14 @@ module learn_feedback_sign
     output error_t                      error_o
 );
 
-  logic negative, passes;
+  logic signed [Bits:0] level, above, below;
 
-  // |d| > level. For negative d, |d| = ~d + 1, and the extra low bit turns > into ≥.
-  assign negative = feedback_i[Bits-1];
-  assign passes = {feedback_i ^ {Bits{negative}}, negative} > {Bits'(level_i), 1'b0};
+  // Written as sums, of which only the sign is used, these are bare carry chains.
+  assign level = (Bits + 1)'(level_i);
+  assign above = (Bits + 1)'(feedback_i) + ~level;  // d - level - 1
+  assign below = (Bits + 1)'(feedback_i) + level;
 
-  assign error_o.too_many = passes && !negative;
-  assign error_o.too_few = passes && negative;
+  assign error_o.too_many = !above[Bits];
+  assign error_o.too_few = below[Bits];
 
 endmodule

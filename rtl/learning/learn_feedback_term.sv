@@ -2,9 +2,9 @@
 module learn_feedback_term
   import samnet_pkg::*;
 #(
-    parameter  int FracBits   = 16,
-    parameter  int WeightBits = 18,
-    localparam int TermBits   = WeightBits - FracBits + FeedbackFracBits + 1
+    parameter int FracBits   = 16,
+    parameter int WeightBits = 18,
+    parameter int TermBits   = WeightBits - FracBits + FeedbackFracBits + 1  // or more
 ) (
     input  error_t                       error_i,
     input  logic signed [WeightBits-1:0] weight_i,

@@ -6,12 +6,14 @@ module sam_leak #(
     output logic signed [Bits-1:0] value_o
 );
 
-  // Kept, or synthesis merges the two carry chains into a larger three-input adder.
-  (* keep *) logic signed [Bits+1:0] thrice;
-  logic signed [Bits+4:0] scaled;
+  logic signed [Bits+1:0] thrice;
 
-  assign thrice = (Bits + 2)'(value_i) + ((Bits + 2)'(value_i) <<< 1);
-  assign scaled = ((Bits + 5)'(value_i) <<< 5) - (Bits + 5)'(thrice);
-  assign value_o = Bits'(scaled >>> 5);
+  sam_add #(.Bits(Bits + 1)) u_thrice (
+      .left_i ((Bits + 1)'(value_i)),
+      .right_i({value_i, 1'b0}),
+      .sum_o  (thrice)
+  );
+
+  assign value_o = Bits'(($signed({value_i, 5'd0}) - (Bits + 5)'(thrice)) >>> 5);
 
 endmodule

@@ -25,7 +25,7 @@ module sam_neuron
 
   localparam int SumBits = larger(DriveBits, PotentialBits) + 1;
 
-  (* keep *) logic signed [PotentialBits-1:0] leaked;
+  logic signed [PotentialBits-1:0] leaked;
   logic signed [PotentialBits-1:0] charged_d, charged_q;  // U
   logic saturated_d;
 

@@ -12,14 +12,16 @@ module sam_sum #(
 
   for (genvar level = 0; level <= Levels; level++) begin : gen_level
     for (genvar node = 0; (node << level) < Count; node++) begin : gen_node
-      // Kept, or synthesis turns the carry chains into twice as many LUTs of full adders.
-      (* keep *) logic signed [Bits+level-1:0] sum;
+      logic signed [Bits+level-1:0] sum;
 
       if (level == 0) begin : gen_term
         assign sum = terms_i[node*Bits+:Bits];
       end else if (((2 * node + 1) << (level - 1)) < Count) begin : gen_pair
-        assign sum = (Bits + level)'(gen_level[level-1].gen_node[2*node].sum)
-                   + (Bits + level)'(gen_level[level-1].gen_node[2*node+1].sum);
+        sam_add #(.Bits(Bits + level - 1)) u_add (
+            .left_i (gen_level[level-1].gen_node[2*node].sum),
+            .right_i(gen_level[level-1].gen_node[2*node+1].sum),
+            .sum_o  (sum)
+        );
       end else begin : gen_single
         assign sum = (Bits + level)'(gen_level[level-1].gen_node[2*node].sum);
       end
