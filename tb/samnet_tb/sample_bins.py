@@ -47,7 +47,9 @@ class _Sample:
         self.potentials = np.split(record.potentials.astype(np.int64), borders, axis=1)[1:]
         history = np.vstack([prediction.before.parameters, record.parameters[:-1]]).astype(np.int64)
         # [step, neuron, sender] before each step, with the thresholds as the last sender
-        self.weights: list[Steps] = [history[:, at] for at in split_layers(shape, np.arange(shape.parameters))]
+        self.weights: list[Steps] = [
+            history[:, at] for at in split_layers(shape, np.arange(shape.parameters))
+        ]
         self.scale = shape.frac_bits - SETTING_FRAC_BITS
         self.margins = [
             potential + spikes * (self.settings.reset << self.scale) - weights[..., -1]
