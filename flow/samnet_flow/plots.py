@@ -109,7 +109,7 @@ def _confusion(axes: Axes, labels: tuple[str, ...], evaluations: Evaluations) ->
 
 def learning_curve(epochs: np.ndarray, errors: np.ndarray) -> Figure:
     figure, ((axes,),) = _figure(1, 1, 2.8)
-    axes.plot(epochs, errors, "o-" if len(epochs) < 30 else "-", ms=4, lw=1.2, c=_COLOURS["train"])
+    axes.plot(epochs, errors, "o-", ms=4, lw=1.2, c=_COLOURS["train"])
     axes.set(xlabel="epoch", ylabel="RMSE in code steps", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

@@ -32,7 +32,7 @@ def write_report(
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figures = {
             "fit": plots.fit(job, before, after),
-            "curve": plots.learning_curve(*progress.curve(config.epochs)),
+            "curve": plots.learning_curve(*np.transpose(progress.curve)),
             "weights": plots.weight_ranges(config.shape, network.layers),
         }
         if config.shape.steps * config.shape.parameters <= _MOST_RECORDED_VALUES:

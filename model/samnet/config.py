@@ -153,7 +153,7 @@ class Config:
     hidden_rate_offset: int = 0  # added to the rate in hidden layers
     threshold_rate_offset: int = 0  # added to a layer's rate for its thresholds
     hidden_weight_range: float = 1.0  # initial values are uniform in ± these ranges
-    inner_weight_range: float = 1.0  # between two hidden layers
+    inner_weight_range: float = 2.0  # between hidden layers; with less, a narrow layer can stay silent
     output_weight_range: float = 0.3
     hidden_threshold_range: float = 1.0
     output_threshold_range: float = 0.1

@@ -24,7 +24,6 @@ from samnet.job import Job, Options
 from samnet.network import initial_network
 from samnet.nfr import Codes
 from samnet.progress import loaded_trainer, run_to_end, total
-from samnet.training import code_rmse
 
 _SAMPLES_AT_FIRST_RATE = 2000
 _CHECKS: dict[str, Any] = {"ensure_all_finite": "allow-nan"}  # missing values take the training median
@@ -88,13 +87,13 @@ class _SAMEstimator(BaseEstimator):
         self.coding_, self.config_ = job.coding, job.config
         self.network_, self.saturations_ = progress.last, progress.saturations
         self.n_iter_, self.samples_seen_ = progress.epoch, progress.epoch * len(x)
-        self.loss_curve_ = progress.curve(progress.epoch)[1].tolist()
+        self.learning_curve_ = list(progress.curve)
         return self
 
     def _start(self, x: np.ndarray, y: np.ndarray, targets: TargetScaling) -> None:
         job = self._plan(x, y, targets, search=False)
         self.coding_, self.config_, self.network_ = job.coding, job.config, initial_network(job.config)
-        self.saturations_, self.n_iter_, self.samples_seen_, self.loss_curve_ = Saturations(), 0, 0, []
+        self.saturations_, self.n_iter_, self.samples_seen_ = Saturations(), 0, 0
 
     def _learn_once(self, x: np.ndarray, y: np.ndarray) -> Self:
         config = replace(self.config_, freeze_hidden=bool(self.freeze_hidden))
@@ -107,7 +106,7 @@ class _SAMEstimator(BaseEstimator):
         trainer = loaded_trainer(config, self.network_)
         # A stream has no known end, so the rate halves each time the samples seen have doubled.
         trainer.configure(config.settings((self.samples_seen_ // _SAMPLES_AT_FIRST_RATE).bit_length()))
-        self.loss_curve_.append(float(code_rmse(trainer.run(inputs, targets, order), targets[order])))
+        trainer.run(inputs, targets, order)
         self.network_, self.saturations_ = trainer.network(), total(self.saturations_, trainer.saturations())
         self.n_iter_ += 1
         self.samples_seen_ += len(x)

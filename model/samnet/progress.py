@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samnet.config import Config
 from samnet.engine import Engine, Saturations
@@ -14,7 +14,10 @@ from samnet.network import Network, initial_network
 from samnet.trainer import ReferenceTrainer
 from samnet.training import Checkpoint, code_rmse, train
 
-CURVE_POINTS = 500  # longer runs share each point between epochs, so that memory stays flat
+# The learning curve is measured with learning off. Errors seen while learning flatter a high rate, since the
+# weights then adapt to each sample before its spikes are counted.
+_CURVE_POINTS = 25
+_CURVE_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,35 @@ class Progress:
     epoch: int
     last: Network
     best: Best | None  # None when the last epoch is the one to keep
-    error_sums: NDArray[np.float64]  # for each point of the learning curve
+    curve: tuple[tuple[int, float], ...]  # epochs, each with its training RMSE in code steps
     saturations: Saturations
 
     @classmethod
-    def start(cls, job: Job, keep_best: bool = False) -> "Progress":
-        network = initial_network(job.config)
-        best = None
-        if keep_best:
-            best = Best(0, network, _training_error(loaded_trainer(job.config, network), job, network))
-        return cls(0, network, best, np.zeros(min(job.config.epochs, CURVE_POINTS)), Saturations())
+    def start(cls, job: Job, keep_best: bool = False) -> Self:
+        network, judge = initial_network(job.config), _Judge(job)
+        best = Best(0, network, judge.error(network)) if keep_best else None
+        return cls(0, network, best, ((0, judge.curve_error(network)),), Saturations())
 
     @property
     def kept(self) -> Network:
         return self.best.network if self.best else self.last
 
-    def curve(self, epochs: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """Epochs, and the RMSE in code steps while learning, of a finished run."""
-        points = len(self.error_sums)
-        ends = -(-np.arange(points + 1) * epochs // max(points, 1))
-        return ends[1:], self.error_sums / np.diff(ends)
+
+class _Judge:
+    """Measures training errors in software, so that they cost a simulator nothing."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._trainer = ReferenceTrainer(job.config.shape)
+        self._trainer.configure(job.config.settings())
+
+    def error(self, network: Network, rows: slice | np.ndarray = slice(None)) -> float:
+        self._trainer.load(network)
+        return float(code_rmse(self._trainer.run(self._job.inputs[rows]), self._job.targets[rows]))
+
+    def curve_error(self, network: Network) -> float:
+        rows = len(self._job.inputs)
+        return self.error(network, np.linspace(0, rows - 1, min(rows, _CURVE_ROWS)).round().astype(int))
 
 
 def loaded_trainer(config: Config, network: Network) -> ReferenceTrainer:
@@ -66,16 +78,17 @@ def total(earlier: Saturations, later: Saturations) -> Saturations:
 
 def advance(engine: Engine, job: Job, progress: Progress) -> Iterator[Progress]:
     """Train to the end of the job, yielding the progress now and again."""
-    best, sums, earlier = progress.best, progress.error_sums, progress.saturations
-    judge = loaded_trainer(job.config, progress.last) if best else None
+    best, curve, judge = progress.best, progress.curve, _Judge(job)
+    spacing = max(-(-job.config.epochs // _CURVE_POINTS), 1)
     start = Checkpoint(progress.epoch, progress.last, np.empty(0))
-    for point in train(engine, job.config, job.inputs, job.targets, start, every=1 if best else None):
-        if best and judge and (error := _training_error(judge, job, point.network)) < best.error:
+    for point in train(engine, job.config, job.inputs, job.targets, start, 1 if best else None, spacing):
+        if best and (error := judge.error(point.network)) < best.error:
             best = Best(point.epoch, point.network, error)
-        epochs = np.arange(point.epoch - len(point.errors), point.epoch)
-        sums = sums.copy()
-        np.add.at(sums, epochs * len(sums) // max(job.config.epochs, 1), point.errors)
-        yield Progress(point.epoch, point.network, best, sums, total(earlier, engine.saturations()))
+        if point.epoch > start.epoch and (point.epoch % spacing == 0 or point.epoch == job.config.epochs):
+            curve = (*curve, (point.epoch, judge.curve_error(point.network)))
+        yield Progress(
+            point.epoch, point.network, best, curve, total(progress.saturations, engine.saturations())
+        )
 
 
 def run_to_end(job: Job, keep_best: bool = False) -> Progress:
@@ -83,8 +96,3 @@ def run_to_end(job: Job, keep_best: bool = False) -> Progress:
     return deque(advance(ReferenceTrainer(job.config.shape), job, Progress.start(job, keep_best)), maxlen=1)[
         0
     ]
-
-
-def _training_error(judge: ReferenceTrainer, job: Job, network: Network) -> float:
-    judge.load(network)
-    return float(code_rmse(judge.run(job.inputs), job.targets))

@@ -12,6 +12,7 @@ PAPER: Recipe = {
     "hidden_rate_offset": 0,
     "threshold_rate_offset": 2,
     "hidden_weight_range": 1.0,
+    "inner_weight_range": 1.0,
     "output_weight_range": 1.0,
     "hidden_threshold_range": 1.0,
     "output_threshold_range": 1.0,
@@ -21,17 +22,25 @@ PAPER: Recipe = {
 # A few exact points. Learning stops by itself once they fit, and small steps keep the curve smooth.
 CURVE: Recipe = {
     "reset": 0.625,
-    "window": 0.625,
-    "first_rate": 12,
+    "window": 0.75,
+    "dither_bits": 7,
+    "first_rate": 13,
     "last_rate": 15,
     "hidden_rate_offset": -1,
-    "hidden_weight_range": 1.6,
+    "hidden_weight_range": 2.4,
     "output_weight_range": 0.1,
-    "hidden_threshold_range": 1.2,
+    "hidden_threshold_range": 1.6,
 }
 
 # Many exact points, to be fitted to within a code step.
-SURFACE: Recipe = {"first_rate": 12, "last_rate": 16, "hidden_rate_offset": -2}
+SURFACE: Recipe = {
+    "dither_bits": 6,
+    "first_rate": 12,
+    "last_rate": 16,
+    "hidden_rate_offset": -1,
+    "threshold_rate_offset": 2,
+    "hidden_weight_range": 2.0,
+}
 
 CLASSES: Recipe = {"first_rate": 12, "last_rate": 17, "threshold_rate_offset": -2, "hidden_weight_range": 0.5}
 

@@ -17,7 +17,7 @@ from samnet.data import InputCounts
 from samnet.engine import Saturations
 from samnet.errors import SamnetError
 from samnet.network import Network
-from samnet.progress import CURVE_POINTS, Best, Progress, loaded_trainer
+from samnet.progress import Best, Progress, loaded_trainer
 
 FILE_NAME = "network.samnet"
 VERSION = 1
@@ -58,7 +58,7 @@ class SavedNetwork:
             "dither_state": progress.last.dither_state,
             "best": best
             and {"epoch": best.epoch, "error": best.error, "dither_state": best.network.dither_state},
-            "error_sums": progress.error_sums.tolist(),
+            "curve": progress.curve,
             "saturations": progress.saturations._asdict(),
         }
         networks = {_KEPT: progress.kept} | ({_LAST: progress.last} if best else {})
@@ -103,13 +103,11 @@ class SavedNetwork:
         if record := header["best"]:
             epoch = _whole(record, "epoch", 0, config.epochs)
             best = Best(epoch, _network(archive, _KEPT, shape, record), float(record["error"]))
-        sums = np.array(header["error_sums"], np.float64)
-        _require(sums.shape == (min(config.epochs, CURVE_POINTS),), "bad 'error_sums'")
         progress = Progress(
             _whole(header, "epoch", 0, config.epochs),
             _network(archive, _LAST if best else _KEPT, shape, header),
             best,
-            sums,
+            tuple((int(epoch), float(error)) for epoch, error in header["curve"]),
             Saturations(*(_whole(header["saturations"], name, 0, 2**63) for name in Saturations._fields)),
         )
         return cls(config, coding, progress, str(header["codes_sha256"]))

@@ -38,11 +38,12 @@ def train(
     targets: Codes,
     start: Checkpoint | None = None,
     every: int | None = None,
+    spacing: int | None = None,
 ) -> Iterator[Checkpoint]:
     """Train up to `config.epochs`, yielding where the run begins and then a checkpoint now and again.
 
-    Checkpoints are `every` epochs apart, or as close as they can be at little cost. They never change the
-    result, and the caller may run inference on the engine between them.
+    Checkpoints are `every` epochs apart, or as close as they can be at little cost, and there is one at
+    each multiple of `spacing`. They never change the result, and the caller may run inference between them.
     """
     checkpoint = start or Checkpoint(0, initial_network(config), np.empty(0))
     engine.load(checkpoint.network)
@@ -50,7 +51,8 @@ def train(
     yield checkpoint
     stride = every or 1
     while checkpoint.epoch < config.epochs:
-        epochs = range(checkpoint.epoch, min(checkpoint.epoch + stride, config.epochs))
+        due = (checkpoint.epoch // spacing + 1) * spacing if spacing else config.epochs
+        epochs = range(checkpoint.epoch, min(checkpoint.epoch + stride, due, config.epochs))
         began = time.perf_counter()
         errors = _run_epochs(engine, config, inputs, targets, epochs)
         trained = time.perf_counter()

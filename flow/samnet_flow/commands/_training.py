@@ -91,4 +91,6 @@ def prepare(args: argparse.Namespace) -> "Job":
         args.data, target=args.target, ignore=args.ignore, test=args.test, task=args.task, seed=args.seed
     )
     print(*dataset.notes, sep="\n", flush=True)
+    if args.epochs is None and not dataset.from_paper:
+        print("choosing the number of epochs from the training rows; or give --epochs", flush=True)
     return plan(dataset, options)

@@ -1,0 +1,147 @@
+"""The software trainer beside snnTorch, in CPU time on one thread: `python -m benchmarks.software`."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from benchmarks.accuracy import FASHION, fashion_mnist
+
+from samnet.data import Dataset, InputScaling, Table, TargetScaling, load_dataset
+from samnet.defaults import plan
+from samnet.job import Job, Options
+from samnet.nfr import Codes
+from samnet.progress import loaded_trainer, run_to_end
+from samnet.training import code_rmse
+
+_PEER_SECONDS = 20
+_PEER_SECONDS_A_CHECK = 0.25
+
+
+class Case(NamedTuple):
+    job: Job
+    batch: int  # the peer's
+    peer_rate: float
+    goal: str
+    reached: Callable[[Callable[[Codes], np.ndarray]], bool]
+
+
+def _curve_case(name: str, batch: int, peer_rate: float, steps: float) -> Case:
+    job = plan(load_dataset(name), Options())
+    goal = f"training RMSE of {steps} code steps"
+    return Case(
+        job, batch, peer_rate, goal, lambda run: bool(code_rmse(run(job.inputs), job.targets) <= steps)
+    )
+
+
+def _fashion_case(accuracy: float) -> Case:
+    (x, y), (test_x, test_y) = fashion_mnist("train"), fashion_mnist("t10k")
+    dataset = Dataset(
+        Table.from_arrays(x, y), None, InputScaling.fit(x), TargetScaling.fit(y, "classification"), ()
+    )
+    job = plan(dataset, Options(epochs=8))
+    codes, _ = job.coding.input_codes(test_x, job.config.shape)
+    goal = f"test accuracy of {accuracy:.0%}"
+    return Case(job, 128, 0.001, goal, lambda run: bool((run(codes).argmax(1) == test_y).mean() >= accuracy))
+
+
+def _cases() -> Iterator[Case]:
+    yield _curve_case("poly", 16, 0.01, 1)
+    yield _curve_case("xor", 128, 0.01, 2)
+    if FASHION.is_dir():
+        yield _fashion_case(0.84)
+    else:
+        print("784:128:10 skipped: install Debian's dataset-fashion-mnist")
+
+
+def _ours(case: Case) -> tuple[float, float | None]:
+    """Steps a second, and seconds, of the shortest run of 1, 2, 4, … epochs that reaches the goal.
+
+    The rate falls over a run, so each length is a run of its own.
+    """
+    run_to_end(
+        replace(
+            case.job,
+            config=replace(case.job.config, epochs=1),
+            inputs=case.job.inputs[:1],
+            targets=case.job.targets[:1],
+        )
+    )
+    for epochs in (2**n for n in count()):
+        job = replace(case.job, config=replace(case.job.config, epochs=epochs))
+        began = time.process_time()
+        network = run_to_end(job).last
+        seconds = time.process_time() - began
+        reached = case.reached(loaded_trainer(job.config, network).run)
+        if reached or epochs >= case.job.config.epochs:
+            break
+    return epochs * len(job.inputs) * job.config.shape.steps / seconds, seconds if reached else None
+
+
+def _peers(case: Case) -> tuple[float, float | None]:
+    """Steps a second, and seconds until the goal is first met. Checking it is not timed."""
+    from benchmarks.software_peer import Peer
+
+    peer = Peer(case.job, case.batch, case.peer_rate)
+    batches = peer.batches()
+    next(batches)  # warms up
+    steps, seconds = 0, 0.0
+    while seconds < _PEER_SECONDS:
+        began = time.process_time()
+        while time.process_time() - began < max(_PEER_SECONDS_A_CHECK, seconds / 10):
+            steps += next(batches)
+        seconds += time.process_time() - began
+        if case.reached(peer.run):
+            return steps / seconds, seconds
+    return steps / seconds, None
+
+
+def training() -> None:
+    has_peer = find_spec("snntorch") is not None
+    if not has_peer:
+        print("snnTorch is not installed, so there are no ratios: pip install -e '.[bench]'")
+    for case in _cases():
+        speed, seconds = _ours(case)
+        rate = f"{case.job.config.shape}: {speed:,.0f} training steps a second"
+        goal = f"  to a {case.goal}: " + (f"{seconds:.3f} s" if seconds else "not reached")
+        if has_peer:
+            peer_speed, peer_seconds = _peers(case)
+            rate += f"; snnTorch {peer_speed:,.0f} ({speed / peer_speed:.1f}x)"
+            goal += (
+                f"; snnTorch {peer_seconds:.2f} s" if peer_seconds else f"; snnTorch not in {_PEER_SECONDS} s"
+            )
+            goal += f" ({peer_seconds / seconds:.1f}x)" if seconds and peer_seconds else ""
+        print(rate, goal, sep="\n", flush=True)
+
+
+def commands() -> None:
+    with TemporaryDirectory() as folder:
+        run = str(Path(folder, "run"))
+        for words in (
+            ["--help"],
+            ["train", "poly", "--out", run],
+            ["train", "iris", "--out", run, "--overwrite"],
+            ["predict", run, "iris"],
+        ):
+            began = time.perf_counter()
+            subprocess.run([sys.executable, "-m", "samnet_flow", *words], check=True, capture_output=True)
+            print(
+                f"samnet {' '.join(words).replace(run, 'DIR')}: {time.perf_counter() - began:.2f} s",
+                flush=True,
+            )
+
+
+def main() -> None:
+    training()
+    commands()
+
+
+if __name__ == "__main__":
+    main()
