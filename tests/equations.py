@@ -1,0 +1,99 @@
+"""The paper's equations in floating point, written out literally and sharing no code with the model."""
+
+import math
+from fractions import Fraction
+
+A = 29 / 32
+
+
+def nfr(code, nc, tc):
+    """Eq. 28 and 29, as [t - 1][n - 1]."""
+    x = Fraction(code, nc * tc)
+    matrix = [[0] * nc for _ in range(2 * tc)]
+    for n in range(1, nc + 1):
+        fragment = x - Fraction(n - 1, nc)
+        if n < x * nc:
+            times = range(1, tc + 1)
+        elif n < x * nc + 1:
+            interval = 1 / (fragment * nc)
+            times = [t for t in (math.floor(1 + m * interval) for m in range(tc)) if t <= tc]
+        else:
+            times = []
+        for t in times:
+            matrix[t - 1][n - 1] = matrix[tc + t - 1][n - 1] = 1
+    return matrix
+
+
+def spikes_of(codes, nc, tc):
+    matrices = [nfr(code, nc, tc) for code in codes]
+    return [[spike for matrix in matrices for spike in matrix[t]] for t in range(2 * tc)]
+
+
+class Network:
+    """Index 0 of W, theta, eta and iota is the first hidden layer."""
+
+    def __init__(self, W, theta, p, window, eta, iota):
+        self.W, self.theta, self.p, self.window, self.eta, self.iota = W, theta, p, window, eta, iota
+        self.closest_call = math.inf  # how near any comparison came to going the other way
+        self.errors = [[0] * len(layer) for layer in theta]  # how often each neuron was corrected
+
+    def at_least(self, value, bound):
+        self.closest_call = min(self.closest_call, abs(value - bound))
+        return value >= bound
+
+    def train(self, inputs, teacher, levels=None):
+        """One sample: by the paper's rule or, given a level for each step, the dither rule. Returns all X."""
+        W, theta, last = self.W, self.theta, len(self.W) - 1
+        V = [[0.0] * len(layer) for layer in theta]
+        H = [[0.0] * len(layer[0]) for layer in W]
+        D = [0] * len(theta[last])
+        history = []
+        for t, T in enumerate(teacher):
+            X, u = [inputs[t]], []
+            for m in range(last + 1):
+                U = [
+                    sum(w * x for w, x in zip(row, X[m], strict=True)) + A * v
+                    for row, v in zip(W[m], V[m], strict=True)
+                ]  # 1
+                u.append([U[j] - theta[m][j] for j in range(len(U))])  # 3
+                X.append([int(self.at_least(value, 0)) for value in u[m]])  # 2, 4
+                V[m] = [U[j] - self.p * X[m + 1][j] for j in range(len(U))]  # 5
+                H[m] = [A * h + x for h, x in zip(H[m], X[m], strict=True)]  # 17
+            history.append([x for layer in X for x in layer])
+
+            e = {last: [x - target for x, target in zip(X[-1], T, strict=True)]}  # 20
+            if levels is not None:
+                e[last] = self.count_errors(e[last], D, t, len(teacher))
+            for m in range(last - 1, -1, -1):
+                e[m] = []
+                for j in range(len(theta[m])):
+                    d = sum(e[m + 1][k] * W[m + 1][k][j] for k in range(len(theta[m + 1])))  # 23
+                    level = None if levels is None else levels[t]
+                    e[m].append(self.hidden_error(X[m + 1][j], u[m][j], d, level) if any(e[m + 1]) else 0)
+
+            for m in range(last + 1):
+                for n, error in enumerate(e[m]):
+                    W[m][n] = [
+                        w - self.eta[m] * error * h for w, h in zip(W[m][n], H[m], strict=True)
+                    ]  # 24, 25
+                    theta[m][n] += self.iota[m] * error  # 26, 27
+                    self.errors[m][n] += abs(error)
+        return history
+
+    def hidden_error(self, x, u, d, level):
+        if self.at_least(abs(u), self.window):  # g′
+            return 0
+        if level is None:
+            return x - int(self.at_least(x - d, 0.5))  # 21, 22
+        return 0 if self.at_least(level, abs(d)) else int(math.copysign(1, d))
+
+    @staticmethod
+    def count_errors(differences, D, t, steps):
+        e = [0] * len(D)
+        if t >= steps // 2:
+            for k, difference in enumerate(differences):
+                D[k] += difference
+                if abs(D[k]) > 1 or (D[k] and t == steps - 1):
+                    e[k] = 1 if D[k] > 0 else -1
+                    D[k] -= e[k]
+        return e
