@@ -1,5 +1,6 @@
 """A transport to the core inside the cocotb bench, where the scoreboard checks all that it does."""
 
+import json
 import socket
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,10 +17,12 @@ from samnet.driver import Words
 from samnet.errors import SamnetError
 from samnet.nfr import Codes
 from samnet_flow.launcher import Results, launch
+from samnet_flow.sources import RTL
 from samnet_flow.variants import Variant
-from samnet_tb import bench
+from samnet_tb import bench, evidence
 
 MAX_RECORD = 50_000_000  # values in one sample, all of which the probe holds
+MAX_VIEWED_SYNAPSES = 2000  # beyond it, two signals for each weight would make the build slow
 _SILENCE_SECONDS = 600  # the bench prints every few seconds while simulated time moves
 
 
@@ -80,6 +83,9 @@ def open_bench(
             "use a smaller network or --tc, or train with --engine rtl"
         )
     parameters = variant.rtl_parameters(shape) | {"Probed": int(probed)}
+    view = {"SAMNET_VIEW": int(shape.synapses <= MAX_VIEWED_SYNAPSES)} if waves and probed else {}
+    user_rtl = [str(file.absolute()) for file in sources if not file.is_relative_to(RTL)]
+    (run_dir / evidence.FILE_NAME).unlink(missing_ok=True)
     with (
         tempfile.TemporaryDirectory() as private,
         ThreadPoolExecutor(1) as background,
@@ -95,7 +101,12 @@ def open_bench(
             "samnet_tb.host_test",
             run_dir=run_dir,
             parameters=parameters,
-            env={"SAMNET_HOST_SOCKET": listener.getsockname(), **(env or {})},
+            defines=view,
+            env={
+                "SAMNET_HOST_SOCKET": listener.getsockname(),
+                "SAMNET_USER_RTL": json.dumps(user_rtl),
+                **(env or {}),
+            },
             waves=waves,
             timeout=None,
             silence=_SILENCE_SECONDS,

@@ -15,6 +15,7 @@ from samnet.errors import SamnetError
 from samnet.job import Job
 from samnet.saved import FILE_NAME, SavedNetwork
 from samnet_flow.checked_core import BenchTransport, open_bench
+from samnet_flow.debugging import layout, replay
 from samnet_flow.launcher import SimulationError
 from samnet_flow.run_folder import METRICS
 from samnet_flow.training_run import run_training
@@ -38,11 +39,17 @@ def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: S
         print(
             f"starting the {variant.name} core in {args.simulator}; a new shape is compiled first", flush=True
         )
+        replay.forget(args.out)
         try:
             with open_bench(shape, variant, sources, args.out, args.simulator, waves=args.waves) as bench:
                 yield CoreDriver(bench, shape)
         except SimulationError as error:
-            raise SamnetError(_failure(error, job, args, bench, first_epoch)) from None
+            failure = _failure(error, job, args, bench, first_epoch)
+            explanation = replay.explain(args.out, replay.plain_reason(error))
+            raise SamnetError("\n  ".join([failure, *explanation])) from None
+        finally:
+            if args.waves:
+                layout.write(args.out)
 
     outcome = run_training(job, args, open_engine())
     assert bench
@@ -51,7 +58,9 @@ def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: S
     clocks_per_step = totals["training_clocks"] / training_steps if training_steps else None
     lines = [f"{totals['steps']:,} steps checked, 0 mismatches"]
     lines += [f"{clocks_per_step:.1f} clocks a training step"] if clocks_per_step else []
-    lines += [f"waveforms in {args.out / 'waves.fst'}"] if args.waves else []
+    lines += (
+        [f"waveforms in {args.out / 'waves.fst'}; `samnet waves {args.out}` opens them"] if args.waves else []
+    )
     outcome.add(
         {
             "steps_checked": totals["steps"],
@@ -81,7 +90,7 @@ def _failure(
 ) -> str:
     """Adds the place in the run, which the bench cannot know, and leaves the failure in metrics.json."""
     totals = bench.totals if bench else {}
-    what = error.reason.removeprefix("HostTest failed: ").removeprefix("Mismatch: ")
+    what = replay.plain_reason(error)
     packet = bench.packet_under_way if bench else None
     if packet is None:
         message = what

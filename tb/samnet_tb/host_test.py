@@ -15,6 +15,12 @@ class HostSequence(CoreSequence):
     """Answers each bus request once, and each packet on its own, with the scoreboard's totals."""
 
     async def body(self) -> None:
+        try:
+            await self._serve()
+        finally:  # also after a hang, or a failure in the HDL
+            self.env.scoreboard.leave_evidence()
+
+    async def _serve(self) -> None:
         if os.environ.get("SAMNET_WAKE_EVERY_CLOCK"):
             cocotb.start_soon(_wake_every_clock())
         with socket.socket(socket.AF_UNIX) as link:

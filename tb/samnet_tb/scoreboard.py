@@ -1,14 +1,20 @@
 """Holds everything that the monitor sees to the prediction. The first difference ends the test."""
 
+import json
+import os
 from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass
+from pathlib import Path
 
+import cocotb
 from cocotb.triggers import Timer
 from pyuvm import uvm_analysis_port, uvm_scoreboard, uvm_tlm_analysis_fifo
 
 from samnet.network import describe_parameter
 from samnet_tb import bench, events, record
+from samnet_tb.diagnosis import diagnose
+from samnet_tb.evidence import Evidence, Sample
 from samnet_tb.predictor import CorePredictor, Prediction
 
 _COUNTER_LAG = 2  # clocks after a result in which a read may still have caught the old count
@@ -38,12 +44,39 @@ class CoreScoreboard(uvm_scoreboard):
         self.totals = Totals()
         self.in_flight: Prediction | None = None  # the core holds one packet at a time
         self._probed = bool(bench.parameter("Probed"))
+        self._viewed = bool(bench.parameter("Viewed"))
+        self._latest: Prediction | None = None
+        self._comparison: record.Comparison | None = None  # of a sample that differed
         self._awaits_probe = False
         self._packet_began = self._result_clock = 0
         self._writes: deque[tuple[int, int]] = deque()
         self._reads: deque[tuple[int, int, Container[int]]] = deque()
 
     async def run_phase(self) -> None:
+        try:
+            await self._follow()
+        except Mismatch as mismatch:
+            lead = diagnose(str(mismatch), self.leave_evidence())
+            raise Mismatch(f"{mismatch}\n{lead}").with_traceback(mismatch.__traceback__) from None
+
+    def leave_evidence(self) -> Evidence:
+        """Saves what a replay of the latest sample needs, in the run's folder."""
+        latest = self._latest
+        evidence = Evidence(
+            self.shape,
+            bench.parameter("Lanes"),
+            self._probed,
+            "icarus" if "icarus" in cocotb.SIM_NAME.lower() else "verilator",
+            [Path(file) for file in json.loads(os.environ.get("SAMNET_USER_RTL", "[]"))],
+            Sample(latest.packet, latest.before, latest.settings) if latest else None,
+            self._comparison,
+            began_ns=self._packet_began * bench.CLOCK_NS,
+            differed_ns=int(bench.top().differed_at.value),
+        )
+        evidence.save(Path())
+        return evidence
+
+    async def _follow(self) -> None:
         while True:
             match await self.events.get():
                 case events.SampleRan(_, signature):
@@ -84,6 +117,9 @@ class CoreScoreboard(uvm_scoreboard):
             raise Mismatch("the core took a packet before it had answered the last")
         self.in_flight, self._packet_began = self.predictor.packet(beats), first_clock
         self._awaits_probe = self._probed and self.in_flight.record is not None
+        self._latest = self.in_flight
+        if self._viewed and self.in_flight.record:
+            record.write_expected(record.as_table(self.in_flight.record))
 
     async def _check_sample(self, signature: int | None) -> None:
         if not (self._awaits_probe and self.in_flight and self.in_flight.record):
@@ -94,9 +130,11 @@ class CoreScoreboard(uvm_scoreboard):
             bench.top().dump_record.value = 1
             await Timer(1, "ns")
             actual = record.read_dump(expected.shape)
-            raise Mismatch(
-                record.first_difference(self.shape, self.in_flight.before.parameters, expected, actual)
+            record.DUMP_FILE.unlink()
+            self._comparison = record.Comparison(
+                self.shape, self.in_flight.before.parameters, expected, actual
             )
+            raise Mismatch(self._comparison.first_difference())
 
     def _check_result(self, clock: int, beats: list[int]) -> None:
         if not self.in_flight:

@@ -134,6 +134,30 @@ module samnet_bench
     assign {ran, signature} = '0;
   end
 
+  longint differed_at;  // in ns
+
+  // The macro's value says whether single weights are shown.
+`ifdef SAMNET_VIEW
+  localparam int Viewed = 1;
+
+  samnet_view #(
+      .Sizes      (Sizes),
+      .Layers     (Layers),
+      .Tc         (Tc),
+      .FracBits   (FracBits),
+      .ShowWeights(`SAMNET_VIEW)
+  ) view (
+      .clk_i  (core_clk),
+      .start_i(u_core.start)
+  );
+
+  assign differed_at = view.differed_at;
+`else
+  localparam int Viewed = 0;
+
+  assign differed_at = 0;
+`endif
+
   // What happens at the coming edge, in the order of monitor.Activity. The monitor sleeps while it is zero.
   logic [8:0] activity;
 

@@ -46,6 +46,9 @@ module samnet_probe
     if (at_step >= 0 && at_step < Steps) begin
       record[at_step*Row+column] = {sample, value};
       signature += keys[at_step*Row+column] * {32'd1, value};
+`ifdef SAMNET_VIEW
+      samnet_bench.view.show(at_step, column, value);
+`endif
     end
   endtask
 

@@ -1,0 +1,1 @@
+"""What a failed run leaves behind, and the wave viewer."""
