@@ -28,8 +28,10 @@ module folded_ram
 
   always @(posedge clk_i) begin
     data_o <= words[read_address_i];
-    for (int slice = 0; slice < Slices; slice++) begin
-      if (write_i[slice]) words[write_address_i][slice*SliceBits+:SliceBits] <= data_i;
+    if (write_i != '0) begin
+      for (int slice = 0; slice < Slices; slice++) begin
+        if (write_i[slice]) words[write_address_i][slice*SliceBits+:SliceBits] <= data_i;
+      end
     end
   end
 

@@ -14,13 +14,21 @@ module samnet_channel_rules #(
   logic [Bits-1:0] payload_q;
 
   always @(posedge clk_i) begin
-    if (rst_ni) begin
-      if ($isunknown(valid_i) || $isunknown(ready_i)) $fatal(1, "X or Z on the %0s handshake", Name);
-      if (valid_i && $isunknown(payload_i)) $fatal(1, "X or Z in the %0s: %b", Name, payload_i);
-      if (stalled_q && !(valid_i && payload_i == payload_q)) $fatal(1, "the %0s changed while stalled", Name);
+    if (rst_ni && stalled_q && !(valid_i && payload_i == payload_q)) begin
+      $fatal(1, "the %0s changed while stalled", Name);
     end
     stalled_q <= rst_ni && valid_i && !ready_i;
     payload_q <= payload_i;
   end
+
+`ifndef VERILATOR  // which has no X or Z
+  always @(posedge clk_i) begin
+    if (rst_ni) begin
+      #1;  // before an agent trips over it, with a message that names nothing
+      if ($isunknown(valid_i) || $isunknown(ready_i)) $fatal(1, "X or Z on the %0s handshake", Name);
+      if (valid_i && $isunknown(payload_i)) $fatal(1, "X or Z in the %0s: %b", Name, payload_i);
+    end
+  end
+`endif
 
 endmodule
