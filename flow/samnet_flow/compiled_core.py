@@ -1,7 +1,7 @@
 """A transport to the core compiled by Verilator into a library: the fastest way to run the RTL, unchecked."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,23 +25,28 @@ _CLOCKS_A_CALL = 1_000_000  # Ctrl-C is noticed only between calls
 
 
 def build_library(shape: Shape, variant: Variant, sources: Sequence[Path]) -> Path:
+    return build_with_shim(CORE, variant.rtl_parameters(shape), sources, SHIM)
+
+
+def build_with_shim(top: str, parameters: Mapping[str, int], sources: Sequence[Path], shim: Path) -> Path:
+    """A library in which `shim` knows the module `top` as the class Vcore."""
     tool = tools.require("verilator")
     flags = [
         *verilator.FLAGS,
-        *("--cc", "--exe", "--prefix", "Vcore", "--top-module", CORE, "--Mdir", ".", "-o", LIBRARY),
+        *("--cc", "--exe", "--prefix", "Vcore", "--top-module", top, "--Mdir", ".", "-o", LIBRARY),
         *("--x-assign", "fast", "--x-initial", "fast", "-CFLAGS", "-fPIC", "-LDFLAGS", _LINK_FLAGS),
-        *(f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()),
+        *(f"-G{name}={value}" for name, value in parameters.items()),
     ]
 
     def build(folder: Path) -> None:
-        (folder / SHIM.name).write_bytes(SHIM.read_bytes())  # make cannot take a path with spaces
-        command: process.Command = [tool.path, *flags, *(source.absolute() for source in sources), SHIM.name]
+        (folder / shim.name).write_bytes(shim.read_bytes())  # make cannot take a path with spaces
+        command: process.Command = [tool.path, *flags, *(source.absolute() for source in sources), shim.name]
         process.check(command, "building the core", cwd=folder, env=tool.env, log=folder / "build.log")
         verilator.make(tool, folder, "Vcore")
 
     key = [flags, tool.path, tool.version]
     return (
-        cache.keyed_folder("builds/library", key, build, [*sources, SHIM, Path(verilator.__file__)]) / LIBRARY
+        cache.keyed_folder("builds/library", key, build, [*sources, shim, Path(verilator.__file__)]) / LIBRARY
     )
 
 

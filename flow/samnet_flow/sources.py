@@ -10,6 +10,7 @@ from samnet.errors import SamnetError
 from samnet_flow.variants import VARIANTS, Variant
 
 RTL = Path(samnet_rtl.__file__).parent
+BOARD = RTL / "board"
 CORE = "samnet_core"
 
 _COMMENT_OR_STRING = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
@@ -18,7 +19,8 @@ _DEFINITION = re.compile(rb"\b(?:module|package)\s+(?:automatic\s+|static\s+)?(\
 
 def rtl_sources(replacements: Sequence[Path] = (), variant: Variant | None = None) -> list[Path]:
     """In compilation order. A file that would replace nothing in `variant` is refused, as it would pass."""
-    ours = {file.stem: file for file in [RTL / "samnet_pkg.sv", *sorted(RTL.glob("*/*.sv"))]}
+    modules = sorted(file for file in RTL.glob("*/*.sv") if file.parent != BOARD)
+    ours = {file.stem: file for file in [RTL / "samnet_pkg.sv", *modules]}
     other_engines = {
         other.engine for other in VARIANTS.values() if variant and other.engine != variant.engine
     }

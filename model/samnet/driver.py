@@ -1,6 +1,6 @@
 """The host driver: an `Engine` that is a core, at the other end of any transport."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,14 @@ class Transport(Protocol):
         """Send each row as one packet, and return a row for each result."""
 
 
+@runtime_checkable
+class StoringTransport(Transport, Protocol):
+    """To a core with a sample store beside it."""
+
+    def replay(self, packets: Codes, order: Order, result_beats: int) -> Codes:
+        """`exchange` of `packets[order]`, for packets that are likely to come again."""
+
+
 class CoreDriver:
     def __init__(self, transport: Transport, shape: Shape) -> None:
         """Refuses a core that was built for another shape."""
@@ -56,6 +64,8 @@ class CoreDriver:
 
     def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
+        if len(targets) and isinstance(self._transport, StoringTransport):
+            return self._transport.replay(np.hstack([inputs, targets]), order, self.shape.outputs)
         results = np.empty((len(order), self.shape.outputs), np.uint16)
         stride = max(_CODES_AT_ONCE // self.shape.inputs, 1)
         for first in range(0, len(order), stride):
