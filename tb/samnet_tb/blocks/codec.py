@@ -35,7 +35,7 @@ async def nfr_receiver(_: Any) -> None:
         beats = [random.choice([0, limit, random.randint(0, limit)]) for limit in limits]
         if spoiled := random.random() < 0.3:
             beat = random.randrange(length)
-            beats[beat] = limits[beat] + 2 ** random.randrange(15)
+            beats[beat] = limits[beat] + random.choice([1, 2 ** random.randrange(15)])
 
         counts: dict[str, list[int]] = {"count_is_input_o": [], "count_is_teacher_o": []}
         waiting = list(beats)

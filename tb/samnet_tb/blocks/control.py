@@ -112,11 +112,10 @@ async def folded_cursor(_: Any) -> None:
                 place |= {"address_o": row[sender // lanes]["address_o"], "lane_o": sender % lanes}
             places.append(place)
     await start_clock(request_i=0, index_i=0)
-    for index in [*range(len(places)), *random.choices(range(len(places)), k=10)]:
-        for _ in range(len(places) + 1):
+    for before, index in pairwise([0, *range(len(places)), *random.choices(range(len(places)), k=10)]):
+        for _ in range((index - before) % len(places) + 1):
+            expect(found_o=0)
             await tick(request_i=1, index_i=index)
-            if read("found_o"):
-                break
         expect(found_o=1, **places[index])
         await tick()
         expect(found_o=0, **places[index])
