@@ -2,7 +2,7 @@
 
 import math
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -23,6 +23,7 @@ from samnet.baselines.training import train, useful_epochs
 from samnet.errors import SamnetError
 
 Seed = int | np.random.RandomState | None
+Monitor = Callable[[int], None] | None  # gets the number of each finished epoch, and may call `predict`
 
 MIN_TRIAL_ROWS = 50
 PREDICT_ROWS = 4096
@@ -78,7 +79,7 @@ class _SpikeEstimator(BaseEstimator, metaclass=ABCMeta):
         if self.tol is not None:
             _check_number("tol", self.tol, 0, 1)
 
-    def _fit(self, x: np.ndarray, unit_targets: np.ndarray) -> None:
+    def _fit(self, x: np.ndarray, unit_targets: np.ndarray, monitor: Monitor) -> None:
         """Learn targets in 0..1, indexed [row, output]."""
         setup = SETUPS[self.setup]
         rows, outputs = unit_targets.shape
@@ -105,15 +106,20 @@ class _SpikeEstimator(BaseEstimator, metaclass=ABCMeta):
             )
             del trial
 
+        def after_epoch(epoch: int, best: Network) -> None:
+            self.code_, self.network_ = code, best
+            if monitor:
+                monitor(epoch)
+
         trainer = self._trainer(network, inputs, targets, rng)
-        self.network_, self.loss_curve_ = train(trainer, epochs, goal)
-        self.code_ = code
+        self.loss_curve_ = train(trainer, epochs, goal, after_epoch)
         self.shape_ = (code.size, hidden, outputs)
         self.n_parameters_ = weights
         self.n_iter_ = len(self.loss_curve_)
         self.loss_ = min(self.loss_curve_)
         self.converged_ = bool(self.loss_ < goal)
         self.n_updates_ = trainer.updates
+        self.n_multiplications_ = trainer.multiplications
         self.multiplications_per_update_ = math.ceil(trainer.multiplications / trainer.updates)
         self.n_silent_, self.n_grazing_ = self._count_spikes(x)
 
@@ -143,7 +149,7 @@ class _SpikeEstimator(BaseEstimator, metaclass=ABCMeta):
 class _Classifier(ClassifierMixin, _SpikeEstimator):
     _TOL = 1 / 18  # on binary XOR, the customary summed half squared error of 1 ms²
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor = None) -> Self:
         self._check_settings()
         with _user_errors():
             x, labels = validate_data(self, X, y, dtype=np.float64)
@@ -153,8 +159,8 @@ class _Classifier(ClassifierMixin, _SpikeEstimator):
             raise SamnetError("the target has only one class, so there is nothing to learn")
         defaults.check_outputs(len(classes))
         one_hot = np.eye(len(classes))[index]
-        self._fit(x, one_hot[:, 1:] if len(classes) == 2 else one_hot)
         self.classes_ = classes
+        self._fit(x, one_hot[:, 1:] if len(classes) == 2 else one_hot, monitor)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -170,15 +176,15 @@ class _Classifier(ClassifierMixin, _SpikeEstimator):
 class _Regressor(RegressorMixin, _SpikeEstimator):
     _TOL = 1e-4  # an RMSE of 1% of the target's standard deviation
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor = None) -> Self:
         self._check_settings()
         with _user_errors():
             x, values = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
             values = check_array(values, dtype=np.float64, ensure_2d=False, input_name="y")
         defaults.check_outputs(values[0].size)
         low, high = values.min(axis=0), values.max(axis=0)
-        self._fit(x, unit_scale(values, low, high).reshape(len(x), -1))
         self.target_range_ = low, high
+        self._fit(x, unit_scale(values, low, high).reshape(len(x), -1), monitor)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The epoch loop that both methods share, and the trial that decides when more epochs would overfit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -23,13 +23,15 @@ def _epochs(trainer: Trainer, epochs: int, goal: float) -> Iterator[tuple[float,
             return
 
 
-def train(trainer: Trainer, epochs: int, goal: float) -> tuple[Network, list[float]]:
-    """The network of the epoch with the lowest training loss, and each epoch's loss."""
-    curve, network = [], trainer.network
+def train(
+    trainer: Trainer, epochs: int, goal: float, after_epoch: Callable[[int, Network], None]
+) -> list[float]:
+    """Each epoch's loss. `after_epoch` gets the epoch, and the network with the lowest loss so far."""
+    curve = []
     for loss, best in _epochs(trainer, epochs, goal):
         curve.append(loss)
-        network = best
-    return network, curve
+        after_epoch(len(curve), best)
+    return curve
 
 
 def useful_epochs(
