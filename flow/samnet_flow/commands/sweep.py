@@ -1,0 +1,78 @@
+"""Train a network for every combination of settings and seeds, here or on a Dask cluster.
+
+Each option under "grid" takes several values, separated by spaces:
+
+    samnet sweep poly --code 4x25 5x20 --hidden 10 20 40 --seeds 10 --out runs/grid
+
+Runs are saved as they finish. The same command goes on after an interruption, and a larger grid adds to them.
+"""
+
+import argparse
+import math
+from itertools import product
+from typing import Any
+
+from samnet.config import RATES, RULES
+from samnet.errors import SamnetError
+from samnet_flow.commands import _many_runs, _training
+
+
+def code(text: str) -> tuple[int, int]:
+    try:
+        nc, tc = map(int, text.lower().split("x"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give nc and tc as in 5x20, not {text!r}") from None
+    return nc, tc
+
+
+def rate(text: str) -> int:
+    if not (text.isdecimal() and int(text) in RATES):
+        raise argparse.ArgumentTypeError(
+            f"give R from {RATES[0]} to {RATES[-1]} for a rate of 2^-R (13 is about 0.0001), not {text!r}"
+        )
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _training.add_data_arguments(parser)
+    grid = parser.add_argument_group("grid", "Settings left out are chosen as `samnet train` chooses them.")
+
+    def axis(name: str, metavar: str, kind: Any, text: str) -> None:
+        grid.add_argument(name, metavar=metavar, type=kind, nargs="+", action="extend", help=text)
+
+    axis("--rule", "RULE", str.lower, f"{' or '.join(RULES)} (default: {RULES[0]})")
+    axis("--hidden", "N[,N]", _training.layer_sizes, "hidden neurons; 40,20 is one network with two layers")
+    axis("--nc", "N", int, "neurons a value")
+    axis("--tc", "N", int, "time steps a window")
+    axis("--code", "NCxTC", code, "nc and tc in pairs, instead of --nc and --tc")
+    axis("--rate", "R", rate, "the output layer's first learning rate, 2^-R")
+    axis("--frac-bits", "N", int, "fractional bits of a weight")
+    axis("--epochs", "N", int, "passes over the training rows")
+    grid.add_argument("--freeze-hidden", action="store_true", help="train the output layer alone")
+    grid.add_argument("--lowest", action="store_true", help="also report the lowest error of any epoch")
+    _many_runs.add_arguments(parser, seeds=5).add_argument(
+        "--resume", action="store_true", help="as by default, but fail if DIR holds no runs"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from samnet_flow import sweep
+    from samnet_flow.grid import Point
+
+    if args.code and (args.nc or args.tc):
+        raise SamnetError("give either --code, or --nc and --tc")
+    codes = args.code or list(product(args.nc or [None], args.tc or [None]))
+    axes: list[Any] = [
+        args.rule or RULES[:1],
+        codes,
+        *(a or [None] for a in (args.hidden, args.rate, args.frac_bits, args.epochs)),
+    ]
+    workers = _many_runs.workers(args, math.prod(map(len, axes)))
+    axes.append(range(args.seeds))
+    points = [
+        Point(rule, hidden, nc, tc, epochs, seed, args.freeze_hidden, rate=first_rate, frac_bits=frac_bits)
+        for rule, (nc, tc), hidden, first_rate, frac_bits, epochs, seed in product(*axes)
+    ]
+    folder = sweep.folder(args.out, args.overwrite, args.resume)
+    folder.check()  # before the slow part
+    sweep.run(_many_runs.data_source(args), points, args.lowest, folder, workers)
