@@ -1,0 +1,46 @@
+"""Train SAM, SpikeProp and SpikeLM on the same splits and seeds, and set them side by side."""
+
+import argparse
+
+from samnet.config import RULES
+from samnet.errors import SamnetError
+from samnet_flow.commands import _many_runs, _training
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _training.add_data_arguments(parser)
+    add = parser.add_argument_group("methods", "Each otherwise runs with its own defaults.").add_argument
+    add(
+        "--goal",
+        metavar="SHARE",
+        type=float,
+        default=0.1,
+        help="converged means a training error of at most this share of the best constant answer's "
+        "(default: %(default)s)",
+    )
+    add("--epochs", metavar="N", type=_many_runs.count, help="SAM's epochs, and the most for the others")
+    add("--rule", type=str.lower, choices=RULES, default=RULES[0], help="SAM's rule (default: %(default)s)")
+    add(
+        "--setup",
+        type=str.lower,
+        choices=("silva", "bohte"),
+        default="silva",
+        help="the network of SpikeProp and SpikeLM (default: %(default)s)",
+    )
+    add("--tol", metavar="SHARE", type=float, help="the relative loss at which SpikeProp and SpikeLM stop")
+    _many_runs.add_arguments(parser, seeds=10)
+
+
+def run(args: argparse.Namespace) -> None:
+    from samnet_flow.comparison import METHODS, Terms
+    from samnet_flow.comparison_report import RESULTS, compare
+    from samnet_flow.result_folder import ResultFolder
+
+    for name in ("goal", "tol"):
+        if not 0 <= (share := getattr(args, name) or 0) <= 1:
+            raise SamnetError(f"--{name} must be from 0 to 1, not {share:g}")
+    workers = _many_runs.workers(args, len(METHODS))
+    folder = ResultFolder(args.out, args.overwrite, results=RESULTS)
+    folder.check()  # before the slow part
+    terms = Terms(args.goal, args.rule, args.setup, args.tol, args.epochs)
+    compare(_many_runs.data_source(args), terms, args.seeds, folder, workers)
