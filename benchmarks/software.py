@@ -1,12 +1,12 @@
 """The software trainer beside snnTorch, in CPU time on one thread: `python -m benchmarks.software`."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from benchmarks.accuracy import FASHION, fashion_mnist
 from samnet.data import Dataset, InputScaling, Table, TargetScaling, load_dataset
 from samnet.defaults import plan
 from samnet.job import Job, Options
+from samnet.network import Network
 from samnet.nfr import Codes
 from samnet.progress import loaded_trainer, run_to_end
 from samnet.training import code_rmse
@@ -46,7 +47,7 @@ def _fashion_case(accuracy: float) -> Case:
     dataset = Dataset(
         Table.from_arrays(x, y), None, InputScaling.fit(x), TargetScaling.fit(y, "classification"), ()
     )
-    job = plan(dataset, Options(epochs=8))
+    job = plan(dataset, Options())
     codes, _ = job.coding.input_codes(test_x, job.config.shape)
     goal = f"test accuracy of {accuracy:.0%}"
     return Case(job, 128, 0.001, goal, lambda run: bool((run(codes).argmax(1) == test_y).mean() >= accuracy))
@@ -61,28 +62,25 @@ def _cases() -> Iterator[Case]:
         print("784:128:10 skipped: install Debian's dataset-fashion-mnist")
 
 
+def _timed(job: Job, epochs: int) -> tuple[Network, float]:
+    began = time.process_time()
+    network = run_to_end(replace(job, config=replace(job.config, epochs=epochs))).last
+    return network, time.process_time() - began
+
+
 def _ours(case: Case) -> tuple[float, float | None]:
-    """Steps a second, and seconds, of the shortest run of 1, 2, 4, … epochs that reaches the goal.
+    """Steps a second over a default run, and seconds of the shortest of 1, 2, 4, … epochs to meet the goal.
 
     The rate falls over a run, so each length is a run of its own.
     """
-    run_to_end(
-        replace(
-            case.job,
-            config=replace(case.job.config, epochs=1),
-            inputs=case.job.inputs[:1],
-            targets=case.job.targets[:1],
-        )
-    )
-    for epochs in (2**n for n in count()):
-        job = replace(case.job, config=replace(case.job.config, epochs=epochs))
-        began = time.process_time()
-        network = run_to_end(job).last
-        seconds = time.process_time() - began
-        reached = case.reached(loaded_trainer(job.config, network).run)
-        if reached or epochs >= case.job.config.epochs:
-            break
-    return epochs * len(job.inputs) * job.config.shape.steps / seconds, seconds if reached else None
+    job, epochs = case.job, case.job.config.epochs
+    _timed(job, 0)  # loads the compiled code
+    speed = epochs * len(job.inputs) * job.config.shape.steps / _timed(job, epochs)[1]
+    for doublings in range(epochs.bit_length()):
+        network, seconds = _timed(job, 2**doublings)
+        if case.reached(loaded_trainer(job.config, network).run):
+            return speed, seconds
+    return speed, None
 
 
 def _peers(case: Case) -> tuple[float, float | None]:
@@ -121,6 +119,11 @@ def training() -> None:
         print(rate, goal, sep="\n", flush=True)
 
 
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def commands() -> None:
     with TemporaryDirectory() as folder:
         run = str(Path(folder, "run"))
@@ -130,10 +133,10 @@ def commands() -> None:
             ["train", "iris", "--out", run, "--overwrite"],
             ["predict", run, "iris"],
         ):
-            began = time.perf_counter()
+            began = _children_seconds()
             subprocess.run([sys.executable, "-m", "samnet_flow", *words], check=True, capture_output=True)
             print(
-                f"samnet {' '.join(words).replace(run, 'DIR')}: {time.perf_counter() - began:.2f} s",
+                f"samnet {' '.join(words).replace(run, 'DIR')}: {_children_seconds() - began:.2f} CPU s",
                 flush=True,
             )
 
