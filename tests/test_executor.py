@@ -90,6 +90,12 @@ def test_missing_dask_names_the_extra(monkeypatch):
         list(run_tasks(abs, [1], scheduler="unused"))
 
 
+@pytest.mark.parametrize("address", ["", "no-port", "no-such-scheme://"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(SamnetError, match="needs an address such as"):
+        list(run_tasks(abs, [1], scheduler=address))
+
+
 def test_an_unreachable_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(executor, "CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:  # bound, so nobody else has the port, but not listening

@@ -121,10 +121,15 @@ def _run_on_cluster(
 def _connect(scheduler: str) -> "Client":
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise SamnetError("--scheduler needs Dask: pip install 'samnet[dask]'") from None
-    if not scheduler.strip():
-        raise SamnetError("--scheduler needs an address, such as tcp://HOST:8786")
+    try:
+        get_address_host_port(scheduler)
+    except (ValueError, NotImplementedError):
+        raise SamnetError(
+            f"--scheduler needs an address such as tcp://HOST:8786, not {scheduler!r}"
+        ) from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its failures are raised here
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
