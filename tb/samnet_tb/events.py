@@ -10,7 +10,8 @@ class Event:
 
 @dataclass(frozen=True)
 class Reset(Event):
-    pass
+    in_packet: bool = False  # some of its beats have been taken, but not the last
+    in_result: bool = False
 
 
 @dataclass(frozen=True)

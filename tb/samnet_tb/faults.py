@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable
+from itertools import product
+from typing import Any
 
 import cocotb
 from cocotb.triggers import Timer
@@ -89,11 +91,12 @@ class RefusedAccesses(FaultSequence):
     def _refused_writes(self) -> list[BusTransfer]:
         limit, weight_bits = self.stimulus.limit, self.shape.weight_bits
         spoilt = [self.stimulus.weight() ^ 1 << bit for bit in random.sample(range(weight_bits - 1, 32), 4)]
-        targets = [self.parameter_address(), random.choice(SETTINGS)] * 3
+        strobes = [sum(random.sample([1, 2, 4, 8], count)) for count in range(4)]
+        partial = product([self.parameter_address(), random.choice(SETTINGS)], strobes)
         return [
             *(write_of(self.parameter_address(), value) for value in (limit, -limit - 1, *spoilt)),
             *(write_of(address, random.getrandbits(32)) for address in random.sample(READ_ONLY, 4)),
-            *(StrobedWrite(address, random.randrange(limit), random.randrange(15)) for address in targets),
+            *(StrobedWrite(address, random.randrange(limit), some) for address, some in partial),
             # The two lowest address bits are ignored.
             StrobedWrite(self.parameter_address() + random.randint(1, 3), random.randrange(limit), 0xF),
             BusTransfer(random.choice(SETTINGS) + random.randint(1, 3), length=1),
@@ -174,7 +177,10 @@ class ResetAtAnyClock(FaultSequence):
                 random.randrange(18), write_of(Register.PARAMETERS + 4 * index, stimulus.weight())
             )
             index = random.randrange(self.shape.parameters)
-        await self._cut_a_result()
+        dut = bench.top()
+        await self._cut_an_answer(Packets([stimulus.packet(train=False)]), dut.m_axis_tvalid)
+        await self._cut_an_answer(self.any_read(), dut.s_axil_rvalid)
+        await self._cut_an_answer(self.any_write(), dut.s_axil_bvalid)
         await self.read_everything()
         await self.configure(scenario.settings)
         await self.exchange(*scenario.packets)
@@ -190,13 +196,13 @@ class ResetAtAnyClock(FaultSequence):
         for index in sorted(self.env.scoreboard.predictor.undecided):
             await self.read(Register.PARAMETERS + 4 * index)
 
-    async def _cut_a_result(self) -> None:
-        self.env.stall(stream=0.5)
-        sending = cocotb.start_soon(self.send(Packets([self.stimulus.packet(train=False)])))
-        await bench.top().m_axis_tvalid.rising_edge
+    async def _cut_an_answer(self, item: BusTransfer | Packets, valid: Any) -> None:
+        self.env.stall(0.8, 0.8, 0.5)
+        sending = cocotb.start_soon(self.send(item))
+        await valid.rising_edge
         await bench.top().clk.rising_edge
         await Timer(2, "ns")
-        await self.pause(random.randrange(self.shape.outputs))
+        await self.pause(random.randrange(self.shape.outputs) if isinstance(item, Packets) else 0)
         await self._reset()
         await sending
         self.env.stall()

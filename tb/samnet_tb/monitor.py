@@ -35,6 +35,10 @@ class CoreMonitor(uvm_monitor):
         self._result: list[int] = []
         self._packet_began = self._last_active = 0
 
+    @property
+    def in_packet(self) -> bool:
+        return bool(self._packet)
+
     async def run_phase(self) -> None:
         cocotb.start_soon(self._watch_for_hang())
         edge, activity = self._dut.clk.rising_edge, self._dut.activity
@@ -49,10 +53,10 @@ class CoreMonitor(uvm_monitor):
     def _observe(self, happening: Activity, clock: int) -> None:
         dut, report = self._dut, self.events.write
         if Activity.RESET in happening:
-            self._packet, self._result = [], []
             if dut.write_waited.value:
                 report(events.WriteCutShort(clock, *self._offered_write()))
-            report(events.Reset(clock))
+            report(events.Reset(clock, self.in_packet, bool(self._result)))
+            self._packet, self._result = [], []
         if Activity.WRITE_ADDRESS in happening or Activity.WRITE_DATA in happening:
             assert Activity.WRITE_ADDRESS | Activity.WRITE_DATA in happening, "AW and W were accepted apart"
             report(events.WriteAccepted(clock, *self._offered_write()))

@@ -3,19 +3,14 @@
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import product
 
 from samnet.config import RULES
 from samnet.registers import Register
 from samnet_tb import bench
 from samnet_tb.environment import CoreEnvironment, CoreSequence
+from samnet_tb.plan import expand, planned_bins
 from samnet_tb.sample_bins import layer_names
 from samnet_tb.stimulus import Scenario, Stimulus
-
-
-def bins(*parts: Iterable[str]) -> list[str]:
-    """Every name made of one word from each part."""
-    return [".".join(words) for words in product(*parts)]
 
 
 class RandomSequence(CoreSequence):
@@ -49,7 +44,7 @@ class RandomSequence(CoreSequence):
     def learning_everywhere(self, rule: str | None = None) -> Scenario:
         """A scenario in which every layer errs both ways, or the nearest found."""
         rule = rule or random.choice(RULES)
-        goals = bins(["errors"], [rule], layer_names(self.shape), ["too_many", "too_few"])
+        goals = expand(*(f"errors.{rule}.{layer}.too_{{many,few}}" for layer in layer_names(self.shape)))
         return next(self.stimulus.search(lambda: self.stimulus.lively(rule), goals, most=1))
 
 
@@ -76,12 +71,19 @@ class Training(RandomSequence):
 
 class AnySettings(RandomSequence):
     async def body(self) -> None:
-        for scenario in (self.stimulus.wild(), self.learning_everywhere()):
-            await self.play(scenario)
-            for _ in range(2):
-                await self.configure(self.stimulus.any_settings())
-                await self.exchange(self.stimulus.packet())
-            await self.read_back()
+        stimulus = self.stimulus
+        await self.play(stimulus.wild())
+        for _ in range(3):
+            await self.configure(stimulus.any_settings())
+            await self.exchange(stimulus.packet())
+        await self.read_back()
+        # Most random settings stop errors at the output layer, and leave the other layers' rates idle.
+        scenario = self.learning_everywhere()
+        await self.load(replace(scenario.network, dither_state=random.choice([0, 1, 0xFFFF])))
+        for packet in scenario.packets * 3:
+            await self.configure(replace(scenario.settings, layers=stimulus.any_rates()))
+            await self.exchange(packet)
+        await self.read_back()
 
 
 class FrozenLayers(RandomSequence):
@@ -97,20 +99,13 @@ class FrozenLayers(RandomSequence):
 
 class Saturation(RandomSequence):
     async def body(self) -> None:
-        places = ["hidden", "output"], ["high", "low"]
-        await self.play_towards(
-            self.stimulus.at_the_rails, bins(["saturation"], ["weight", "threshold"], *places), most=2
-        )
-        await self.play_towards(self.stimulus.overdriven, bins(["saturation.potential"], *places), most=1)
+        await self.play_towards(self.stimulus.at_the_rails, planned_bins("Weight saturation"), most=2)
+        await self.play_towards(self.stimulus.overdriven, planned_bins("Potential saturation"), most=1)
 
 
 class Edges(RandomSequence):
     async def body(self) -> None:
-        goals = [
-            *bins(["margin"], ["hidden", "output"], ["at_threshold", "one_below"]),
-            *bins(["window"], ["below", "lowest", "highest", "above"]),
-            *bins(["feedback"], RULES, ["positive", "negative"], ["at_level", "one_over"]),
-        ]
+        goals = planned_bins("Firing") + planned_bins("Window") + planned_bins("Feedback")
         await self.play_towards(self.stimulus.on_edges, goals, most=3)
 
 

@@ -96,11 +96,13 @@ class Stimulus:
         def byte() -> int:
             return random.choice([0, 255, *random.choices(range(256), k=4)])
 
-        layers = (
-            LayerSettings(random.random() < 0.75, random.choice(RATES), random.choice(THRESHOLD_RATES))
-            for _ in LAYERS
+        layers = tuple(replace(layer, learn=random.random() < 0.75) for layer in self.any_rates())
+        return Settings(random.choice(RULES), byte(), byte(), self.bits(12), layers)
+
+    def any_rates(self) -> tuple[LayerSettings, ...]:
+        return tuple(
+            LayerSettings(True, random.choice(RATES), random.choice(THRESHOLD_RATES)) for _ in LAYERS
         )
-        return Settings(random.choice(RULES), byte(), byte(), self.bits(12), tuple(layers))
 
     def eager_settings(self, rule: str | None = None) -> Settings:
         """Under which errors reach every layer and move its weights."""

@@ -1,0 +1,1 @@
+"""`samnet regress`: the random tests over many seeds, with code and functional coverage."""

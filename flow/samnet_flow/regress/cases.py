@@ -1,0 +1,69 @@
+"""What each seed runs: a simulator, a shape and a variant, which the seed alone decides."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from samnet.config import MAX_HIDDEN_LAYERS, Shape
+from samnet_flow.variants import Variant, find_variant
+
+# Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
+MEASURED_BUILDS = (
+    (Shape(2, (11,), 1, 2, 3, 7), "folded"),
+    (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16), "parallel"),
+    (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16), "folded:3"),
+    (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27), "tiny"),
+    (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel"),
+)
+_MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size
+_MOST_WORK = 700  # parameters × time steps
+_REGISTER_TEST_EVERY = 11  # seeds; it is not random, so it needs only a few builds
+
+
+@dataclass(frozen=True)
+class Case:
+    seed: int
+    simulator: str
+    shape: Shape
+    variant: Variant
+
+    def modules(self, tests: Sequence[str]) -> str:
+        registers = self.seed % _REGISTER_TEST_EVERY == 0 or "RegisterTest" in tests
+        return "samnet_tb.core_tests" + ",samnet_tb.register_tests" * registers
+
+    def __str__(self) -> str:
+        shape = self.shape
+        widths = f"{shape.frac_bits}/{shape.weight_bits}/{shape.potential_bits}"
+        return f"{shape}, tc {shape.tc}, {widths} bits, {self.variant.name}, {self.simulator}"
+
+
+def case_for(seed: int, variant: Variant | None = None) -> Case:
+    """Odd seeds each get a shape of their own, under Icarus, which builds at once and sees X."""
+    turn = seed // 2
+    if seed % 2 == 0:
+        shape, name = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
+        return Case(seed, "verilator", shape, variant or find_variant(name))
+    draw = random.Random(seed)
+    names = (
+        "parallel",
+        "folded",
+        f"folded:{draw.randint(2, 5)}",
+        "parallel",
+        "tiny",
+        f"folded:{draw.randint(2, 17)}",
+    )
+    return Case(seed, "icarus", _random_shape(draw), variant or find_variant(names[turn % len(names)]))
+
+
+def _random_shape(draw: random.Random) -> Shape:
+    frac_bits = draw.randint(12, 20)
+    weight_bits = draw.randint(frac_bits + 2, min(frac_bits + 4, 22))
+    any_widths = (frac_bits, weight_bits, draw.choice([weight_bits + 2, draw.randint(weight_bits + 2, 27)]))
+    widths = draw.choice([(), (12, 14, 16), (20, 22, 27), any_widths, any_widths])
+    depth, tc = draw.randint(1, MAX_HIDDEN_LAYERS), draw.choice([1, 1, 2, 3, 4, 5, 6, 8, 11, 16, 20])
+    while True:
+        inputs, outputs, input_nc, output_nc = draw.choices([1, 1, 1, 2, 2, 3, 4, 5], k=4)
+        hidden = tuple(draw.choices([1, 2, 3, 4, 5, 6, 8, 9, 12, 17], k=depth))
+        shape = Shape(inputs, hidden, outputs, input_nc, output_nc, tc, *widths)
+        if shape.parameters <= min(_MOST_PARAMETERS, _MOST_WORK // shape.steps + 10):
+            return shape
