@@ -81,7 +81,7 @@ class Link:
     def __init__(self, port: serial.Serial, patience: float, retry: float) -> None:
         """A request is sent again after `retry` seconds, then ever more slowly, for `patience` seconds."""
         self.resends = 0
-        self._port, self._patience, self._retry = port, patience, retry
+        self._port, self.patience, self._retry = port, patience, retry
         self._unfinished = b""
         self._number: int | None = None
         port.timeout = min(retry, _QUIET_SECONDS)
@@ -113,18 +113,18 @@ class Link:
                 for sent in window:
                     sent.hear(reply)
             if window[0].reply is None and time.monotonic() > resend_at:
-                if time.monotonic() - began > self._patience:
+                if time.monotonic() - began > self.patience:
                     raise SamnetError(f"the board on {self._port.name} stopped answering")
                 self._port.write(b"".join(to_frame(sent.payload) for sent in window if sent.reply is None))
                 self.resends += 1
-                wait = min(1.5 * wait, self._patience / 10)
+                wait = min(1.5 * wait, self.patience / 10)
                 resend_at = time.monotonic() + wait
         del window[0]
         return np.frombuffer(answer, "<u2", len(answer) // 2)
 
     def _connect(self) -> int:
         """The number that the board expects. A wrong guess brings an old reply, which shows a better one."""
-        deadline, probe = time.monotonic() + self._patience / 3, _probe(FIRST_NUMBER)
+        deadline, probe = time.monotonic() + self.patience / 3, _probe(FIRST_NUMBER)
         while time.monotonic() < deadline:
             self._port.write(to_frame(probe.payload))
             last, quiet_at = None, time.monotonic() + _QUIET_SECONDS

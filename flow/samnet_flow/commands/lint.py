@@ -1,4 +1,4 @@
-"""Run Verilator's -Wall lint on every variant of the core, at several shapes."""
+"""Run Verilator's -Wall lint on every variant of the core, at several shapes, and on the board."""
 
 import argparse
 
@@ -14,7 +14,7 @@ def run(args: argparse.Namespace) -> None:
 
     from samnet.config import Shape
     from samnet.errors import SamnetError
-    from samnet_flow import tools
+    from samnet_flow import board_design, tools
     from samnet_flow.sources import CORE, rtl_sources
     from samnet_flow.variants import VARIANTS
 
@@ -30,15 +30,16 @@ def run(args: argparse.Namespace) -> None:
         "--quiet",
         "-Wall",
         *(["-Wno-DECLFILENAME"] if args.rtl else []),
-        "--top-module",
-        CORE,
     ]
     sources = rtl_sources(args.rtl)
     for variant in VARIANTS.values():
         for shape in shapes:
             parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
             if subprocess.run(
-                [tool.path, *flags, *parameters, *sources], env=tool.env, check=False
+                [tool.path, *flags, "--top-module", CORE, *parameters, *sources], env=tool.env, check=False
             ).returncode:
                 raise SamnetError(f"lint failed for the {variant.name} variant at {shape}")
-    print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each")
+        board = ["--top-module", board_design.TOP, *board_design.blank_sources(shapes[0], variant, sources)]
+        if subprocess.run([tool.path, *flags, *board], env=tool.env, check=False).returncode:
+            raise SamnetError(f"lint failed for the {variant.name} variant on the board")
+    print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each, and the board")
