@@ -18,7 +18,6 @@ from samnet_flow.wrapper import WRAPPER_FILE, wrapper_files
 DEVICE = DEVICES["up5k"]
 
 _SLOWEST_MHZ = 18  # the PLL's lowest multiple of the baud rate
-_RAM_WIDTHS = (16, 8, 4, 2)
 
 
 class Fit(NamedTuple):
@@ -38,12 +37,13 @@ def lane_choices(shape: Shape) -> list[Variant]:
 
 
 def weight_rams(shape: Shape, lanes: int) -> int:
-    """Block RAMs for the weights alone."""
+    """The fewest block RAMs that could hold the weights alone."""
     if not lanes:
         return 0
     words = sum(-(-senders // lanes) * neurons for senders, neurons in pairwise(shape.sizes))
-    bits = lanes * shape.weight_bits
-    return min(-(-words * width // DEVICE.family.bram_bits) * -(-bits // width) for width in _RAM_WIDTHS)
+    width = DEVICE.family.bram_width
+    columns = -(-words * width // DEVICE.family.bram_bits) * lanes * shape.weight_bits
+    return -(-columns // width)
 
 
 def fit(network: Network, settings: Settings, choices: list[Variant], folder: Path) -> Fit:

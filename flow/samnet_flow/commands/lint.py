@@ -1,6 +1,8 @@
 """Run Verilator's -Wall lint on every variant of the core, at several shapes, and on the board."""
 
 import argparse
+from collections.abc import Iterable
+from pathlib import Path
 
 from samnet_flow.commands import _rtl
 
@@ -32,14 +34,16 @@ def run(args: argparse.Namespace) -> None:
         *(["-Wno-DECLFILENAME"] if args.rtl else []),
     ]
     sources = rtl_sources(args.rtl)
+
+    def lint(top: str, arguments: Iterable[str | Path], what: str) -> None:
+        command: list[str | Path] = [tool.path, *flags, "--top-module", top, *arguments]
+        if subprocess.run(command, env=tool.env, check=False).returncode:
+            raise SamnetError(f"lint failed for {what}")
+
     for variant in VARIANTS.values():
         for shape in shapes:
             parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
-            if subprocess.run(
-                [tool.path, *flags, "--top-module", CORE, *parameters, *sources], env=tool.env, check=False
-            ).returncode:
-                raise SamnetError(f"lint failed for the {variant.name} variant at {shape}")
-        board = ["--top-module", board_design.TOP, *board_design.blank_sources(shapes[0], variant, sources)]
-        if subprocess.run([tool.path, *flags, *board], env=tool.env, check=False).returncode:
-            raise SamnetError(f"lint failed for the {variant.name} variant on the board")
+            lint(CORE, [*parameters, *sources], f"the {variant.name} variant at {shape}")
+        board = board_design.blank_sources(shapes[0], variant, sources)
+        lint(board_design.TOP, board, f"the {variant.name} variant on the board")
     print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each, and the board")
