@@ -1,6 +1,7 @@
 """`samnet regress`: its verdict, its reports and its replay commands."""
 
 import json
+import re
 import shlex
 import subprocess
 from collections import Counter
@@ -19,6 +20,7 @@ from samnet_flow.regress.worker import SeedResult
 from samnet_flow.results import Outcome
 from samnet_flow.sources import RTL
 from samnet_flow.variants import find_variant
+from samnet_tb import blocks
 from samnet_tb.plan import expand, load_plan
 
 SOURCES = {"0/block.sv": b"module block;\n  if (ready) go();\nendmodule\n"}
@@ -140,6 +142,13 @@ def test_a_waiver_excuses_only_the_missed_points_that_it_names():
 def test_each_waiver_names_a_file_and_gives_a_reason():
     files = {file.name for file in RTL.rglob("*.sv")}
     assert all(waiver.file in files and waiver.reason for waiver in load_waivers())
+
+
+def test_the_plan_names_only_benches_that_exist():
+    code = "".join(file.read_text() for file in Path(blocks.__file__).parent.glob("*.py"))
+    assert {name for feature in load_plan() for name in feature.benches} <= set(
+        re.findall(r"def (\w+)", code)
+    )
 
 
 def test_braces_expand_as_in_a_shell():

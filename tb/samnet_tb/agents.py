@@ -133,6 +133,10 @@ class StreamDriver(Driver):
         self.sink = _bus_model(AxiStreamSink, AxiStreamBus.from_prefix(bench.top(), "m_axis"), byte_lanes=1)
         self.channels = [self.source, self.sink]
 
+    def hold(self, samples: bool = False, results: bool = False) -> None:
+        """Until the next call. Random stalls would undo it."""
+        self.source.pause, self.sink.pause = samples, results
+
     async def drive(self, item: Packets) -> None:
         for beats in item.packets:
             self.source.send_nowait(AxiStreamFrame(list(beats)))

@@ -38,7 +38,8 @@ class CoverageCollector(uvm_component):
         aw, w, ar = dut.s_axil_awvalid, dut.s_axil_wvalid, dut.s_axil_arvalid
 
         def in_training(address: Any, target: str) -> bool:
-            return self._training and self._target(int(address.value)) == target
+            running = self._training and not dut.m_axis_tvalid.value
+            return running and self._target(int(address.value)) == target
 
         watches: dict[str, tuple[Any, Callable[[], object]]] = {
             "stall.address_before_data": (aw, lambda: not w.value),
@@ -49,6 +50,7 @@ class CoverageCollector(uvm_component):
             "stall.sample": (dut.s_axis_tready, lambda: self._in_packet and not dut.s_axis_tvalid.value),
             "contention.read_and_write": (ar, lambda: aw.value and w.value),
             "contention.write_and_packet": (aw, lambda: self._in_packet),
+            "contention.write_and_result": (aw, lambda: dut.m_axis_tvalid.value),
             "in_training.write.weight": (aw, lambda: in_training(dut.s_axil_awaddr, "weight")),
             "in_training.write.setting": (aw, lambda: in_training(dut.s_axil_awaddr, "setting")),
             "in_training.read.weight": (ar, lambda: in_training(dut.s_axil_araddr, "weight")),

@@ -109,6 +109,7 @@ class AccessDuringTraining(FaultSequence):
         await self.set_up(scenario)
         await self._status_follows_a_sample()
         await self._reads_and_writes_take_turns()
+        await self._the_bus_outlives_a_stuck_stream()
         self.stall_at_random()
         self._training = True
         hosts = [cocotb.start_soon(self._meddle(draw)) for draw in (self.any_read, self.any_write)]
@@ -132,6 +133,23 @@ class AccessDuringTraining(FaultSequence):
             await self.pause(1)
         assert await self.read(Register.STATUS) == 1, "status.busy is clear while a sample runs"
         await sample
+
+    async def _the_bus_outlives_a_stuck_stream(self) -> None:
+        dut, stream = bench.top(), self.env.stream.driver
+        sample = cocotb.start_soon(self.exchange(self.stimulus.packet()))
+        await dut.s_axis_tvalid.rising_edge
+        stream.hold(samples=True, results=True)
+        await self.pause(2)
+        await self._access_a_weight()
+        stream.hold(results=True)
+        await dut.m_axis_tvalid.rising_edge
+        await self._access_a_weight()
+        stream.hold()
+        await sample
+
+    async def _access_a_weight(self) -> None:
+        write = await self.send(self.weight_write())
+        await self.read(write.address)
 
     async def _reads_and_writes_take_turns(self) -> None:
         words = (await self.read(Register.LAYER, 4)).tolist()

@@ -14,6 +14,7 @@ class Feature:
     name: str
     requirement: str
     tests: tuple[str, ...]
+    benches: tuple[str, ...]
     bins: tuple[str, ...]
     engines: tuple[str, ...]  # each must fill every bin
 
@@ -25,6 +26,7 @@ def load_plan() -> list[Feature]:
             entry["name"],
             entry["requirement"],
             tuple(entry["tests"]),
+            tuple(entry.get("benches", ())),
             tuple(expand(*entry["bins"])),
             tuple(entry.get("engines", ENGINES)),
         )

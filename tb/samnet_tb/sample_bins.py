@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from samnet import learning, neuron, nfr
-from samnet.config import SETTING_FRAC_BITS, Shape
+from samnet.config import SETTING_FRAC_BITS, TRACE_FRAC_BITS, Shape
 from samnet.network import split_layers
 from samnet_tb.predictor import Prediction
 
@@ -148,6 +148,8 @@ class _Sample:
         raised = errors * learning.threshold_step(settings.threshold_rate, shape.frac_bits)
         yield f"errors.{self.settings.rule}.{name}.too_many", change > 0
         yield f"errors.{self.settings.rule}.{name}.too_few", change < 0
+        yield "trace.zero", errors.any(axis=1) & (traces == 0).any(axis=1)
+        yield "trace.top_bit", errors.any(axis=1) & (traces >= 8 << TRACE_FRAC_BITS).any(axis=1)
         yield f"rate.{settings.rate}", errors
         yield f"threshold_rate.{settings.threshold_rate}", errors
         kind, weights = name.rstrip("123"), self.weights[layer]

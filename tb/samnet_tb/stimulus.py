@@ -97,7 +97,7 @@ class Stimulus:
             return random.choice([0, 255, *random.choices(range(256), k=4)])
 
         layers = tuple(replace(layer, learn=random.random() < 0.75) for layer in self.any_rates())
-        return Settings(random.choice(RULES), byte(), byte(), self.bits(12), layers)
+        return Settings(random.choice(RULES), byte(), byte(), random.getrandbits(12), layers)
 
     def any_rates(self) -> tuple[LayerSettings, ...]:
         return tuple(
@@ -108,7 +108,7 @@ class Stimulus:
         """Under which errors reach every layer and move its weights."""
         layers = (LayerSettings(True, random.randint(10, 14), random.randint(2, 12)) for _ in LAYERS)
         reset, window = random.randrange(128), random.randrange(48, 256)
-        return Settings(rule or random.choice(RULES), reset, window, self.bits(11), tuple(layers))
+        return Settings(rule or random.choice(RULES), reset, window, self.bits(12), tuple(layers))
 
     def bits(self, most: int) -> int:
         """Small numbers as often as large ones."""
