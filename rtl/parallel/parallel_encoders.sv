@@ -8,18 +8,17 @@ module parallel_encoders #(
     input  logic                 load_i,
     input  logic [CountBits-1:0] count_i,
     input  logic                 advance_i,
-    output logic [  Neurons-1:0] spikes_o    // a step's spikes, from the clock after advance_i
+    output logic [  Neurons-1:0] spikes_o    // the current step's
 );
 
   logic [Neurons*CountBits-1:0] counts_q, phases_d, phases_q;
-  logic [Neurons-1:0] spikes_d;
 
   for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
     nfr_encoder #(.Tc(Tc)) u_encoder (
         .count_i(counts_q[neuron*CountBits+:CountBits]),
         .phase_i(phases_q[neuron*CountBits+:CountBits]),
         .phase_o(phases_d[neuron*CountBits+:CountBits]),
-        .spike_o(spikes_d[neuron])
+        .spike_o(spikes_o[neuron])
     );
   end
 
@@ -29,7 +28,6 @@ module parallel_encoders #(
       phases_q <= '0;
     end else if (advance_i) begin
       phases_q <= phases_d;
-      spikes_o <= spikes_d;
     end
   end
 

@@ -60,29 +60,50 @@ module parallel_engine
 
   assign first_step = timing_i.first && !step_ended_q;
 
-  logic [Inputs-1:0] input_spikes;
+  logic [Inputs-1:0] next_input_spikes, input_spikes;
   logic [Outputs-1:0] teachers;
+  logic inputs_advance;
+
+  assign inputs_advance = command_i.start || forward_q[0];
 
   parallel_encoders #(.Neurons(Inputs), .Tc(Tc)) u_inputs (
       .clk_i,
       .load_i   (command_i.count_is_input),
       .count_i,
-      .advance_i(command_i.start || forward_q[0]),
-      .spikes_o (input_spikes)
+      .advance_i(inputs_advance),
+      .spikes_o (next_input_spikes)
   );
 
   parallel_encoders #(.Neurons(Outputs), .Tc(Tc)) u_teachers (
       .clk_i,
       .load_i   (command_i.count_is_teacher),
       .count_i,
-      .advance_i(forward_q[0]),
+      .advance_i(output_fires),
       .spikes_o (teachers)
   );
 
-  logic signed [WeightBits-1:0] parameters[Parameters];
-  logic [Layers-1:0] weights_saturated, potentials_saturated;
-  logic [1:0] host_q;  // the request, delayed for the wide decoder and multiplexer
+  // A host access takes the index, locates it, selects its sender, then sums and reads, or clears and sets.
+  // Only the first clocks heed a reset, so that a cleared weight is always set.
+  logic [4:0] host_q;  // fills with ones
   logic [IndexBits-1:0] host_index_q;
+  logic [WeightBits-1:0] host_value_q;
+  logic host_selects, host_sums, host_clears, host_sets_q;
+
+  assign host_selects = host_q[1] && !host_q[2];
+  assign host_sums = host_q[2] && !host_q[3];
+  assign host_clears = host_selects && command_i.parameter_write;
+
+  always_ff @(posedge clk_i) begin
+    host_q       <= command_i.parameter_request && rst_ni ? {host_q[3:0], 1'b1} : '0;
+    host_sets_q  <= host_clears;
+    host_value_q <= host_clears ? parameter_i : '0;
+    if (command_i.parameter_request) host_index_q <= parameter_index_i;
+  end
+
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic signed [WeightBits-1:0] parameters[Parameters];  // in the host's order, for simulation to watch
+  /* verilator lint_on UNUSEDSIGNAL */
+  logic [Layers-1:0] weights_saturated, potentials_saturated;
 
   for (genvar n = 0; n < Layers; n++) begin : gen_layer
     localparam int Senders = size_of(Sizes, n);
@@ -98,12 +119,38 @@ module parallel_engine
     logic [2*Neurons-1:0] errors;
     logic [Count*WeightBits-1:0] values;
     logic potential_saturated;
+    logic [Neurons-1:0] host_row;
+    logic [Senders:0] host_column;
+    logic [WeightBits-1:0] shown, shown_so_far;
 
     if (n == 0) begin : gen_from_inputs
+      always_ff @(posedge clk_i) begin
+        if (inputs_advance) input_spikes <= next_input_spikes;
+        else if (host_selects) input_spikes <= host_column[Senders-1:0];
+      end
+
       assign sender_spikes = input_spikes;
+      assign shown_so_far  = shown;
     end else begin : gen_from_hidden
-      always_ff @(posedge clk_i) if (forward_q[3*n-1]) sender_spikes <= gen_layer[n-1].spikes;
+      always_ff @(posedge clk_i) begin
+        if (forward_q[3*n-1]) sender_spikes <= gen_layer[n-1].spikes;
+        else if (host_selects) sender_spikes <= host_column[Senders-1:0];
+      end
+
+      assign shown_so_far = shown | gen_layer[n-1].shown_so_far;
     end
+
+    parallel_locator #(
+        .Rows      (Neurons),
+        .Columns   (Senders + 1),
+        .IndexBits (IndexBits),
+        .FirstIndex(FirstIndex)
+    ) u_locator (
+        .clk_i,
+        .index_i (host_index_q),
+        .row_o   (host_row),
+        .column_o(host_column)
+    );
 
     parallel_layer #(
         .Senders      (Senders),
@@ -111,8 +158,6 @@ module parallel_engine
         .FracBits     (FracBits),
         .WeightBits   (WeightBits),
         .PotentialBits(PotentialBits),
-        .IndexBits    (IndexBits),
-        .FirstIndex   (FirstIndex),
         .Initial      (Initial[FirstIndex*WeightBits+:Count*WeightBits])
     ) u_layer (
         .clk_i,
@@ -129,10 +174,14 @@ module parallel_engine
         .update_i             (updates),
         .errors_i             (errors),
         .weight_saturated_o   (weights_saturated[n]),
-        .host_write_i         (host_q[0] && !host_q[1] && command_i.parameter_write),
-        .host_index_i         (host_index_q),
-        .host_value_i         (parameter_i),
-        .parameters_o         (values)
+        .parameters_o         (values),
+        .host_row_i           (host_row),
+        .host_column_i        (host_column),
+        .host_sum_i           (host_sums),
+        .host_value_o         (shown),
+        .host_clear_i         (host_clears),
+        .host_set_i           (host_sets_q),
+        .host_value_i         (host_value_q)
     );
 
     assign potentials_saturated[n] = forward_q[3*n+2] && potential_saturated;
@@ -158,6 +207,7 @@ module parallel_engine
           .receiver_errors_i    (gen_layer[n+1].errors),
           .receiver_parameters_i(gen_layer[n+1].values),
           .compare_i            (backward_q[2*(Layers-2-n)+1]),
+          .forget_i             (host_selects),
           .errors_o             (errors)
       );
     end else begin : gen_output
@@ -171,23 +221,20 @@ module parallel_engine
           .teachers_i  (teachers),
           .erred_o     (erred),
           .errors_o    (errors),
+          .forget_i    (host_selects),
           .tally_next_i(command_i.tally_next),
           .tally_o
       );
     end
   end
 
-  always_ff @(posedge clk_i) begin
-    host_q <= command_i.parameter_request && rst_ni ? {host_q[0], 1'b1} : '0;
-    if (command_i.parameter_request) host_index_q <= parameter_index_i;
-    if (host_q[0]) parameter_o <= parameters[host_index_q];
-  end
+  always_ff @(posedge clk_i) if (host_q[3]) parameter_o <= gen_layer[Layers-1].shown_so_far;
 
   assign report_o.step_ends = step_ended_q;
   assign report_o.sample_ends = sample_ended_q;
   assign report_o.dither_next = forward_q[0] && command_i.train;
   assign report_o.weight_saturated = step_ended_q && weights_saturated != '0;
   assign report_o.potential_saturated = potentials_saturated != '0;
-  assign report_o.parameter_done = host_q[1];
+  assign report_o.parameter_done = host_q[4];
 
 endmodule

@@ -1,4 +1,4 @@
-// Eq. 21 to 23 for a whole hidden layer: the feedback in one clock, the errors in the next.
+// Eq. 21 to 23 for a whole hidden layer: the feedback's terms in one clock, the errors in the next.
 module parallel_hidden_errors
   import samnet_pkg::*;
 #(
@@ -23,6 +23,7 @@ module parallel_hidden_errors
     /* verilator lint_on UNUSEDSIGNAL */
 
     input  logic                 compare_i,
+    input  logic                 forget_i,   // the errors
     output logic [2*Neurons-1:0] errors_o
 );
 
@@ -31,24 +32,27 @@ module parallel_hidden_errors
 
   logic [2*Neurons-1:0] errors_d;
 
-  always_ff @(posedge clk_i) if (compare_i) errors_o <= errors_d;
+  always_ff @(posedge clk_i) begin
+    if (compare_i) errors_o <= errors_d;
+    if (forget_i) errors_o <= '0;
+  end
 
   for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
-    logic [Receivers*TermBits-1:0] terms;
-    logic signed [FeedbackBits-1:0] feedback_d, feedback_q;
+    logic [Receivers*TermBits-1:0] terms_d, terms_q;
+    logic signed [FeedbackBits-1:0] feedback;
     error_t accepts_d, accepts_q, sign;
 
     for (genvar receiver = 0; receiver < Receivers; receiver++) begin : gen_receiver
       learn_feedback_term #(.FracBits(FracBits), .WeightBits(WeightBits)) u_term (
           .error_i (receiver_errors_i[2*receiver+:2]),
           .weight_i(receiver_parameters_i[(receiver*Row+neuron)*WeightBits+:WeightBits]),
-          .term_o  (terms[receiver*TermBits+:TermBits])
+          .term_o  (terms_d[receiver*TermBits+:TermBits])
       );
     end
 
     sam_sum #(.Count(Receivers), .Bits(TermBits)) u_sum (
-        .terms_i(terms),
-        .sum_o  (feedback_d)
+        .terms_i(terms_q),
+        .sum_o  (feedback)
     );
 
     learn_gate #(.FracBits(FracBits), .PotentialBits(PotentialBits)) u_gate (
@@ -58,10 +62,10 @@ module parallel_hidden_errors
         .accepts_o(accepts_d)
     );
 
-    always_ff @(posedge clk_i) if (gather_i) {feedback_q, accepts_q} <= {feedback_d, accepts_d};
+    always_ff @(posedge clk_i) if (gather_i) {terms_q, accepts_q} <= {terms_d, accepts_d};
 
     learn_feedback_sign #(.Bits(FeedbackBits)) u_sign (
-        .feedback_i(feedback_q),
+        .feedback_i(feedback),
         .level_i,
         .error_o   (sign)
     );

@@ -1,4 +1,7 @@
 // A layer with a register and an adder for every synapse. Each phase input is a one-clock pulse.
+//
+// The host borrows the datapath, as multiplexers of its own would add a third to each synapse. It reads a
+// weight as the drive that a single spike gives. It writes by clearing a value, then ORing into its update.
 module parallel_layer
   import samnet_pkg::*;
 #(
@@ -7,8 +10,6 @@ module parallel_layer
     parameter  int FracBits      = 16,
     parameter  int WeightBits    = 18,
     parameter  int PotentialBits = 24,
-    parameter  int IndexBits     = 10,
-    parameter  int FirstIndex    = 0,   // of this layer's weights and thresholds in the host's window
     localparam int Row           = Senders + 1,
 
     parameter logic [Neurons*Row*WeightBits-1:0] Initial = 0
@@ -33,10 +34,15 @@ module parallel_layer
     input  logic [2*Neurons-1:0] errors_i,
     output logic                 weight_saturated_o,  // in the next clock
 
-    input  logic                                   host_write_i,
-    input  logic        [           IndexBits-1:0] host_index_i,
-    input  logic signed [          WeightBits-1:0] host_value_i,
-    output logic        [Neurons*Row*WeightBits-1:0] parameters_o
+    output logic [Neurons*Row*WeightBits-1:0] parameters_o,
+
+    input  logic [   Neurons-1:0] host_row_i,
+    input  logic [       Row-1:0] host_column_i,
+    input  logic                  host_sum_i,     // with the column in spikes_i
+    output logic [WeightBits-1:0] host_value_o,   // in the next clock; zero if no row is chosen
+    input  logic                  host_clear_i,
+    input  logic                  host_set_i,     // in the next clock, with no errors
+    input  logic [WeightBits-1:0] host_value_i    // zero without host_set_i
 );
 
   localparam int StepBits = step_bits(FracBits);
@@ -78,20 +84,24 @@ module parallel_layer
   for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
     logic [Senders*WeightBits-1:0] drives;
     logic [Row-1:0] saturated;
-    logic signed [DriveBits-1:0] drive_d, drive_q;
+    logic signed [DriveBits-1:0] drive;
     logic signed [PotentialBits-1:0] potential_d, potential_q;
+    logic [WeightBits-1:0] shown, shown_so_far;
 
     // The neuron's weights, then its threshold.
     for (genvar column = 0; column < Row; column++) begin : gen_column
       localparam int Position = neuron * Row + column;
 
       logic signed [WeightBits-1:0] value_d, value_q;
+      logic chosen;
+
+      assign chosen = host_row_i[neuron] && host_column_i[column];
 
       initial value_q = Initial[Position*WeightBits+:WeightBits];
 
       always @(posedge clk_i) begin
-        if (learning) value_q <= value_d;
-        else if (host_write_i && host_index_i == IndexBits'(FirstIndex + Position)) value_q <= host_value_i;
+        if (learning || (host_set_i && chosen)) value_q <= value_d | host_value_i;
+        if (host_clear_i && chosen) value_q <= '0;
       end
 
       assign parameters_o[Position*WeightBits+:WeightBits] = value_q;
@@ -117,9 +127,11 @@ module parallel_layer
       end
     end
 
-    sam_sum #(.Count(Senders), .Bits(WeightBits)) u_sum (
+    parallel_drive #(.Senders(Senders), .WeightBits(WeightBits)) u_drive (
+        .clk_i,
+        .sum_i  (sum_i || host_sum_i),
         .terms_i(drives),
-        .sum_o  (drive_d)
+        .drive_o(drive)
     );
 
     sam_neuron #(
@@ -130,7 +142,7 @@ module parallel_layer
     ) u_neuron (
         .clk_i,
         .charge_i,
-        .drive_i    (drive_q),
+        .drive_i    (drive),
         .potential_i(potential_q),
         .threshold_i(gen_column[Senders].value_q),
         .reset_i,
@@ -141,12 +153,21 @@ module parallel_layer
     );
 
     always_ff @(posedge clk_i) begin
-      if (sum_i) drive_q <= drive_d;
       if (fire_i) potential_q <= potential_d;
       if (sum_i && first_step_i) potential_q <= '0;
     end
 
     assign rows_saturated[neuron] = saturated != '0;
+    assign shown = !host_row_i[neuron] ? '0
+                 : host_column_i[Senders] ? gen_column[Senders].value_q : drive[WeightBits-1:0];
+
+    if (neuron == 0) begin : gen_first
+      assign shown_so_far = shown;
+    end else begin : gen_later
+      assign shown_so_far = shown | gen_neuron[neuron-1].shown_so_far;
+    end
   end
+
+  assign host_value_o = gen_neuron[Neurons-1].shown_so_far;
 
 endmodule

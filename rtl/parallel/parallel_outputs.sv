@@ -17,6 +17,7 @@ module parallel_outputs
     input  logic [  Neurons-1:0] teachers_i,
     output logic                 erred_o,     // with fire_i
     output logic [2*Neurons-1:0] errors_o,    // from the next clock
+    input  logic                 forget_i,    // the errors
 
     input  logic                 tally_next_i,
     output logic [CountBits-1:0] tally_o
@@ -47,6 +48,7 @@ module parallel_outputs
   always_ff @(posedge clk_i) begin
     if (fire_i) {errors_o, surpluses_q, tallies_q} <= {errors_d, surpluses_d, tallies_d};
     else if (tally_next_i) tallies_q <= tallies_q >> CountBits;
+    if (forget_i) errors_o <= '0;
   end
 
 endmodule
