@@ -83,6 +83,8 @@ def open_bench(
             "use a smaller network or --tc, or train with --engine rtl"
         )
     parameters = variant.rtl_parameters(shape) | {"Probed": int(probed)}
+    # Verilator looks up the probe's signals even where it is not instantiated.
+    bench_sources = [file for file in bench.SOURCES if probed or file.stem != "samnet_probe"]
     view = {"SAMNET_VIEW": int(shape.synapses <= MAX_VIEWED_SYNAPSES)} if waves and probed else {}
     user_rtl = [str(file.absolute()) for file in sources if not file.is_relative_to(RTL)]
     (run_dir / evidence.FILE_NAME).unlink(missing_ok=True)
@@ -97,7 +99,7 @@ def open_bench(
             launch,
             simulator,
             bench.TOPLEVEL,
-            [*sources, *bench.SOURCES],
+            [*sources, *bench_sources],
             "samnet_tb.host_test",
             run_dir=run_dir,
             parameters=parameters,

@@ -26,7 +26,6 @@ class DoesNotFit(SamnetError):
 
     def __init__(self, part: str, resource: str, needed: int, available: int, bound: str = "") -> None:
         super().__init__(f"it needs {bound}{needed:,} {resource}, and the {part} has {available:,}")
-        self.excess = needed / max(available, 1)
 
 
 @dataclass(frozen=True)
