@@ -22,6 +22,7 @@ Metrics = dict[str, Any]
 Synth = Callable[[str], Metrics]
 
 AREA_ONLY = "--no-route --no-check"
+TINY = "--variant tiny --no-check"
 WHOLE_PARALLEL = f"--variant parallel --shape 10:40:5 {AREA_ONLY}"
 LARGEST_PARALLEL = "10:24:5"
 LANES = (2, 3, 5, 20)  # between and beyond `tiny` and `folded`
@@ -47,7 +48,7 @@ COLUMNS = {
 
 
 def variants(synth: Synth) -> str:
-    runs = ["--variant tiny", "--variant folded", WHOLE_PARALLEL, "--variant folded --device xc7"]
+    runs = [TINY, "--variant folded", WHOLE_PARALLEL, "--variant folded --device xc7"]
     return _table([synth(options) for options in runs], without=["Shape", "Steps checked"])
 
 
@@ -57,17 +58,14 @@ def parallel(synth: Synth) -> str:
 
 
 def scale(synth: Synth) -> str:
-    runs = [
-        "--shape 5:40:5",
-        "--shape 20:130:10 --tc 10 --variant folded:5",
-        "--shape 784:128:10 --tc 8 --variant folded:16 --device ecp5",
-    ]
-    return _table([synth(f"{options} --no-route") for options in runs], ["Fmax, MHz", "Samples a second"])
+    shapes = ["5:40:5", "20:130:10 --tc 10", "784:128:10 --tc 8 --device ecp5"]
+    runs = [synth(f"--variant folded:5 --no-route --shape {shape}") for shape in shapes]
+    return _table(runs, without=["Fmax, MHz", "Samples a second"])
 
 
 def lanes(synth: Synth) -> str:
     runs = {count: synth(f"--variant folded:{count} {AREA_ONLY}") for count in LANES}
-    runs |= {1: synth("--variant tiny"), 10: synth("--variant folded")}
+    runs |= {1: synth(TINY), 10: synth("--variant folded")}
     _draw(dict(sorted(runs.items())), synth(WHOLE_PARALLEL))
     return f"![Synapses a clock against LUT4, for each lane count and three other cores]({PICTURE.name})"
 
