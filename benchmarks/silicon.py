@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def _draw(folded: dict[int, Metrics], whole: Metrics) -> None:
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.subplots()
 
-    def plot(points: dict[str, tuple[float, float]], style: str, colour: str, label: str) -> None:
+    def plot(points: Mapping[str, tuple[float, float]], style: str, colour: str, label: str) -> None:
         places = [(luts, synapses / clocks) for luts, clocks in points.values()]
         axes.loglog(*zip(*places, strict=True), style, color=colour, label=label)
         for name, place in zip(points, places, strict=True):
@@ -121,9 +121,8 @@ def _synthesizer(reuse: bool, jobs: int | None) -> Synth:
         metrics = RUNS / re.sub(r"\W+", "-", options).strip("-") / "metrics.json"
         if options not in done and not (reuse and metrics.exists()):
             flags = [*options.split(), *([f"--jobs={jobs}"] if jobs else [])]
-            cli.main(
-                ["synth", *flags, "--out", str(metrics.parent)]
-            )  # a core that does not fit has an area too
+            # The status is ignored: a core that does not fit has an area too.
+            cli.main(["synth", *flags, "--out", str(metrics.parent)])
             done.add(options)
         if not metrics.exists():
             raise SamnetError(f"`samnet synth {options}` failed")

@@ -18,9 +18,9 @@ from samnet.network import initial_network
 from samnet.progress import loaded_trainer
 from samnet.registers import Register
 from samnet.serial_transport import STORE, open_board, open_transport
-from samnet_flow import board_design
+from samnet_flow.board import design
+from samnet_flow.board.simulated import simulate_board
 from samnet_flow.launcher import launch
-from samnet_flow.simulated_board import simulate_board
 from samnet_flow.variants import find_variant
 
 SHAPE = Shape(inputs=2, hidden=(6,), outputs=2, input_nc=2, output_nc=1, tc=4)
@@ -244,10 +244,10 @@ def test_a_port_without_a_board_is_named(tmp_path):
     os.close(port)
 
 
-@pytest.mark.parametrize("mhz", [18, board_design.MHZ])
+@pytest.mark.parametrize("mhz", [18, design.MHZ])
 def test_the_pins_suit_an_independent_uart(tmp_path, mhz):
-    sources = board_design.blank_sources(SHAPE, VARIANT)
+    sources = design.blank_sources(SHAPE, VARIANT)
     results = launch(
-        "icarus", board_design.TOP, sources, "samnet_tb.board_test", run_dir=tmp_path, parameters={"Mhz": mhz}
+        "icarus", design.TOP, sources, "samnet_tb.board_test", run_dir=tmp_path, parameters={"Mhz": mhz}
     )
     assert len(results.passed) == 2

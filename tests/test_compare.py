@@ -9,8 +9,8 @@ import pytest
 from samnet.baselines import SpikeLMRegressor, SpikePropClassifier
 from samnet.data import load_dataset
 from samnet_flow.cli import main
-from samnet_flow.comparison import Referee, expected
-from samnet_flow.comparison_report import losses
+from samnet_flow.experiments.comparison import Referee, expected
+from samnet_flow.experiments.comparison_report import losses
 
 
 def compare(data, out, *options):

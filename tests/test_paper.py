@@ -10,10 +10,10 @@ import pytest
 from samnet.data import load_dataset
 from samnet.network import Network, split_layers
 from samnet.progress import loaded_trainer
-from samnet_flow import grid, paper_claims, paper_plots, paper_runs
 from samnet_flow.cli import main
-from samnet_flow.grid import Point
-from samnet_flow.paper_runs import CODES, HIDDEN, RATES, Experiments, grid_point
+from samnet_flow.experiments import grid, paper_claims, paper_plots, paper_runs
+from samnet_flow.experiments.grid import Point
+from samnet_flow.experiments.paper_runs import CODES, HIDDEN, RATES, Experiments, grid_point
 
 
 def test_a_short_run_makes_every_figure_and_is_not_repeated(tmp_path, monkeypatch):

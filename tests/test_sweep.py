@@ -18,9 +18,10 @@ from samnet.data import load_dataset
 from samnet.errors import SamnetError
 from samnet.trainer import ReferenceTrainer
 from samnet.training import train
-from samnet_flow import executor, grid, measures
+from samnet_flow import executor
 from samnet_flow.cli import main
-from samnet_flow.grid import Point
+from samnet_flow.experiments import grid, measures
+from samnet_flow.experiments.grid import Point
 
 GRID = ["--hidden", "6", "8,4", "--code", "2x8", "--epochs", "5", "--seeds", "2"]
 

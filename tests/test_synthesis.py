@@ -5,11 +5,12 @@ import subprocess
 import pytest
 
 from samnet.errors import SamnetError
-from samnet_flow import synthesis_tools, tools
-from samnet_flow.synthesis import count_multipliers, synthesize
-from samnet_flow.synthesis_check import simulation_sources
-from samnet_flow.synthesis_devices import DEVICES, ECP5, find_device
-from samnet_flow.synthesis_routing import DoesNotFit, pack_bitstream, place_and_route
+from samnet_flow import tools
+from samnet_flow.synthesis import nextpnr
+from samnet_flow.synthesis.check import simulation_sources
+from samnet_flow.synthesis.devices import DEVICES, ECP5, find_device
+from samnet_flow.synthesis.routing import DoesNotFit, pack_bitstream, place_and_route
+from samnet_flow.synthesis.yosys import count_multipliers, synthesize
 
 UP5K = DEVICES["up5k"]
 
@@ -139,4 +140,4 @@ def test_a_native_nextpnr_is_preferred_if_new_enough(tmp_path, monkeypatch, vers
     native = write(tmp_path / "nextpnr-ice40", f"#!/bin/sh\necho 'Place and Route (Version {version})'\n")
     native.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert (synthesis_tools.require_nextpnr("ice40").path == native) == preferred
+    assert (nextpnr.require_nextpnr("ice40").path == native) == preferred

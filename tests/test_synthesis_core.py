@@ -7,12 +7,12 @@ import pytest
 
 from samnet.config import Config
 from samnet_flow.cli import main
-from samnet_flow.commands.synth import shape_of
+from samnet_flow.commands._shape import shape_of
 from samnet_flow.sources import CORE, RTL, rtl_sources
-from samnet_flow.synthesis import count_multipliers, synthesize
-from samnet_flow.synthesis_devices import DEVICES, ICE40
-from samnet_flow.synthesis_fit import estimated_brams, estimated_luts, require_fit
-from samnet_flow.synthesis_workload import count_clocks
+from samnet_flow.synthesis.devices import DEVICES, ICE40
+from samnet_flow.synthesis.fit import estimated_brams, estimated_luts, require_fit
+from samnet_flow.synthesis.workload import count_clocks
+from samnet_flow.synthesis.yosys import count_multipliers, synthesize
 from samnet_flow.variants import VARIANTS
 
 SHAPE = shape_of((10, 40, 5))

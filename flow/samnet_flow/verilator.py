@@ -51,9 +51,8 @@ def make(tool: Tool, folder: Path, prefix: str = "Vtop") -> None:
             for name in missing:
                 (folder / name).replace(store / name)
     for name in objects.split():
-        shutil.copyfile(
-            store / name, folder / name
-        )  # a fresh copy is newer than its sources, so make keeps it
+        # A fresh copy is newer than its sources, so make keeps it.
+        shutil.copyfile(store / name, folder / name)
     run_make()
     for pattern in ("*.o", "*.gch", "*__ALL.a"):
         for file in folder.glob(pattern):

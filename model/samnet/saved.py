@@ -14,10 +14,11 @@ from samnet.atomic import write_atomically
 from samnet.coding import Coding, Rows
 from samnet.config import MAX_PARAMETERS, Config, Shape
 from samnet.data import InputCounts
-from samnet.engine import Saturations
+from samnet.engine import Engine, Saturations
 from samnet.errors import SamnetError
 from samnet.network import Network
-from samnet.progress import Best, Progress, loaded_trainer
+from samnet.progress import Best, Progress
+from samnet.trainer import ReferenceTrainer
 
 FILE_NAME = "network.samnet"
 VERSION = 1
@@ -41,11 +42,13 @@ class SavedNetwork:
     def network(self) -> Network:
         return self.progress.kept
 
-    def predict(self, rows: Rows) -> tuple[np.ndarray, InputCounts]:
-        """Class indices or target values, as `Coding.decode` gives them."""
+    def predict(self, rows: Rows, engine: Engine | None = None) -> tuple[np.ndarray, InputCounts]:
+        """Class indices or target values, as `Coding.decode` gives them. By default the model runs."""
         codes, counts = self.coding.input_codes(rows, self.config.shape)
-        results = loaded_trainer(self.config, self.network).run(codes)
-        return self.coding.decode(results, self.config.shape), counts
+        engine = engine or ReferenceTrainer(self.config.shape)
+        engine.load(self.network)
+        engine.configure(self.config.settings())
+        return self.coding.decode(engine.run(codes), self.config.shape), counts
 
     def save(self, path: Path) -> None:
         progress, best = self.progress, self.progress.best

@@ -13,6 +13,7 @@ from samnet.trainer import ReferenceTrainer, SampleRecord
 
 OKAY, SLVERR = 0, 2
 
+_LARGEST_COUNT = 2**32 - 1
 _COUNTERS = (Register.SAMPLES, Register.REJECTED, Register.WEIGHT_SATURATIONS, Register.POTENTIAL_SATURATIONS)
 
 
@@ -76,6 +77,10 @@ class CorePredictor:
         """For a core that is not fresh from power-up."""
         self.undecided = dict.fromkeys(range(self.shape.parameters), self._weight_range)
 
+    def preset_counters(self, counts: list[int]) -> None:
+        """For a test that sets them from inside, since no run could count through 32 bits."""
+        self._counters = self._counters_before = dict(zip(map(int, _COUNTERS), counts, strict=True))
+
     def cut_write(self, address: int, data: int, strobes: int) -> None:
         """A write that a reset cuts short is done whole or not at all."""
         index = self.parameter_index(address)
@@ -108,7 +113,7 @@ class CorePredictor:
             return OKAY, _Words(self._possible(index))
         if address in self._counters:
             first = (self._counters_before if sample_in_flight else self._counters)[address]
-            return OKAY, range(first, self._counters[address] + 1)
+            return OKAY, range(min(first, _LARGEST_COUNT), min(self._counters[address], _LARGEST_COUNT) + 1)
         if address == Register.DITHER_STATE:
             return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
         if address == Register.STATUS and sample_in_flight:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from samnet_flow.data_source import DataSource
-    from samnet_flow.grid import Workers
+    from samnet_flow.experiments.data_source import DataSource
+    from samnet_flow.experiments.grid import Workers
 
 MAX_RUNS = 100_000
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser, seeds: int) -> argparse._Mutu
 
 def workers(args: argparse.Namespace, runs_a_seed: int) -> "Workers":
     from samnet.errors import SamnetError
-    from samnet_flow.grid import Workers
+    from samnet_flow.experiments.grid import Workers
 
     if (runs := runs_a_seed * args.seeds) > MAX_RUNS:
         raise SamnetError(f"that makes {runs:,} runs, and the limit is {MAX_RUNS:,}")
@@ -42,7 +42,7 @@ def workers(args: argparse.Namespace, runs_a_seed: int) -> "Workers":
 
 
 def data_source(args: argparse.Namespace) -> "DataSource":
-    from samnet_flow.data_source import DataSource
+    from samnet_flow.experiments.data_source import DataSource
 
     source, dataset = DataSource.read(args.data, args.test, args.target, args.ignore, args.task)
     print(*dataset.notes, sep="\n", flush=True)

@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet_flow.comparison import METHODS, Terms
-    from samnet_flow.comparison_report import RESULTS, compare
-    from samnet_flow.result_folder import ResultFolder
+    from samnet_flow.experiments.comparison import METHODS, Terms
+    from samnet_flow.experiments.comparison_report import RESULTS, compare
+    from samnet_flow.experiments.result_folder import ResultFolder
 
     for name in ("goal", "tol"):
         if not 0 <= (share := getattr(args, name) or 0) <= 1:

@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet.saved import SavedNetwork
-    from samnet_flow.export import exported_files
-    from samnet_flow.generated import check_free, write_files
+    from samnet_flow.export.folder import exported_files
+    from samnet_flow.export.generated import check_free, write_files
     from samnet_flow.variants import find_variant
 
     variant, saved = find_variant(args.variant), SavedNetwork.load(args.network)

@@ -16,7 +16,8 @@ def run(args: argparse.Namespace) -> None:
 
     from samnet.config import Shape
     from samnet.errors import SamnetError
-    from samnet_flow import board_design, tools
+    from samnet_flow import tools
+    from samnet_flow.board import design
     from samnet_flow.sources import CORE, rtl_sources
     from samnet_flow.variants import VARIANTS
 
@@ -44,6 +45,6 @@ def run(args: argparse.Namespace) -> None:
         for shape in shapes:
             parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
             lint(CORE, [*parameters, *sources], f"the {variant.name} variant at {shape}")
-        board = board_design.blank_sources(shapes[0], variant, sources)
-        lint(board_design.TOP, board, f"the {variant.name} variant on the board")
+        board = design.blank_sources(shapes[0], variant, sources)
+        lint(design.TOP, board, f"the {variant.name} variant on the board")
     print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each, and the board")

@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet_flow import paper_claims, paper_plots, paper_runs, sweep
-    from samnet_flow.result_folder import ResultFolder
+    from samnet_flow.experiments import paper_claims, paper_plots, paper_runs, sweep
+    from samnet_flow.experiments.result_folder import ResultFolder
 
     results = (GRID, CLAIMS, *paper_plots.FIGURES)
     out = ResultFolder(args.out, args.overwrite, results=results, journal=paper_runs.XOR_JOURNAL)

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "network", metavar="DIR", type=Path, help="the folder of a training run, or its network file"
     )
     parser.add_argument("file", metavar="FILE", help="a .csv, .tsv or .npz file, or built-in data")
+    parser.add_argument("--port", metavar="PORT", help="run on the board on this serial port")
 
 
 def as_text(cell: str) -> str:
@@ -30,7 +31,13 @@ def run(args: argparse.Namespace) -> None:
 
     saved = SavedNetwork.load(args.network)
     table = read_rows(args.file, saved.coding.targets.names)
-    answers, counts = saved.predict(table)
+    if args.port:
+        from samnet.serial_transport import open_board
+
+        with open_board(args.port, saved.config.shape) as board:
+            answers, counts = saved.predict(table, board)
+    else:
+        answers, counts = saved.predict(table)
     notes = [*table.notes, *counts.notes(table.source)]
     if saved.progress.epoch < saved.config.epochs:
         notes.append(
@@ -43,9 +50,7 @@ def run(args: argparse.Namespace) -> None:
     if isinstance(targets, ClassScaling):
         cells = np.array([as_text(label) for label in targets.labels], object)[answers, None]
     else:
-        values, index = np.unique(
-            answers, return_inverse=True
-        )  # a code has few values, so each is spelled once
+        values, index = np.unique(answers, return_inverse=True)  # few, so each is spelled once
         cells = np.array([f"{value:.15g}" for value in values], object)[index]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(as_text, targets.names))

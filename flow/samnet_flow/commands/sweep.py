@@ -56,8 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet_flow import sweep
-    from samnet_flow.grid import Point
+    from samnet_flow.experiments import sweep
+    from samnet_flow.experiments.grid import Point
 
     if args.code and (args.nc or args.tc):
         raise SamnetError("give either --code, or --nc and --tc")

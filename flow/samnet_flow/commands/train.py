@@ -8,12 +8,9 @@ from samnet_flow.commands import _training
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _training.add_arguments(parser)
-    parser.add_argument(
-        "--engine",
-        choices=("model", "rtl"),
-        default="model",
-        help="the reference model, or the core compiled by Verilator (default: %(default)s)",
-    )
+    add = parser.add_argument_group("what trains").add_mutually_exclusive_group().add_argument
+    add("--engine", choices=("model", "rtl"), help="the reference model (default), or the compiled core")
+    add("--port", metavar="PORT", help="the board on this serial port; see samnet board")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -23,7 +20,11 @@ def run(args: argparse.Namespace) -> None:
 
     job = _training.prepare(args)
     engine: AbstractContextManager[Engine]
-    if args.engine == "rtl":
+    if args.port:
+        from samnet.serial_transport import open_board
+
+        engine = open_board(args.port, job.config.shape)
+    elif args.engine == "rtl":
         from samnet_flow.engines import open_compiled_core
 
         engine = open_compiled_core(job.config.shape, variant=args.variant)

@@ -58,8 +58,8 @@ module samnet_bench
 
   always @(posedge core_clk) begin
     pins <= {
-      rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr, s_axil_wdata,
-      s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid, s_axil_rready
+      rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr,
+      s_axil_wdata, s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid, s_axil_rready
     };
   end
 

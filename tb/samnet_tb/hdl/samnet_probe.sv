@@ -103,7 +103,8 @@ module samnet_probe
         layer = int'(`ENGINE.fire.layer);
         row = origin[layer] + int'(`ENGINE.fire.neuron) * (senders[layer] + 1);
         note(weight_step, row + senders[layer], 32'(`ENGINE.fire_threshold));
-        note(step, Inputs + int'(`ENGINE.fire.neuron), {31'(`ENGINE.u_layer.potential), `ENGINE.u_layer.spike});
+        note(step, Inputs + int'(`ENGINE.fire.neuron),
+             {31'(`ENGINE.u_layer.potential), `ENGINE.u_layer.spike});
       end
       keep_time();
     end

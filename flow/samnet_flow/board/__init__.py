@@ -1,0 +1,1 @@
+"""The iCEBreaker design: its bitstream and its simulation."""

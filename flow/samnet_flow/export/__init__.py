@@ -1,0 +1,1 @@
+"""A trained network as HDL and C."""

@@ -1,0 +1,1 @@
+"""Mutation testing: how many faults, planted by Yosys, do the tests catch?"""

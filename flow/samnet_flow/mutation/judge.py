@@ -1,0 +1,59 @@
+"""Run the core's tests on mutants, and tell a kill from a tool's error."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from samnet.errors import SamnetError
+from samnet_flow.launcher import LOG_FILE, RESULTS_FILE, SimulationError, launch
+from samnet_flow.mutation.netlist import TAPPED_CORE, Subject
+from samnet_flow.results import read_outcomes
+from samnet_flow.sources import RTL
+from samnet_tb import bench
+
+_MODULES = ("mutant_forks", "core_tests", "register_tests", "sweep_tests")
+_BENCH_ASSERTION = re.compile(r"%(?:Error|Fatal).*Assertion failed in \S*samnet_bench\S*: (.*)")
+# An outcome's message starts with the exception's name, unless that is an assertion.
+_CRASH = re.compile(r"(?!Mismatch)[A-Z]\w*(Error|Exception|Failure|Exit)\b")
+
+
+class Fate(NamedTuple):
+    status: str  # killed, survived, equivalent or error
+    detail: str = ""
+    seed: int = 0  # of the last tests that it met
+
+
+def run_tests(
+    subject: Subject, netlist: Path, mutants: Sequence[int], seed: int, run_dir: Path
+) -> dict[int, Fate]:
+    """Raises unless the same build, with the same seed, passes every test without a mutation."""
+    try:
+        baseline = launch(
+            "verilator",
+            bench.TOPLEVEL,
+            [RTL / "samnet_pkg.sv", netlist, TAPPED_CORE, *bench.SOURCES],
+            ",".join(f"samnet_tb.{module}" for module in _MODULES),
+            public=["samnet_counter"],
+            run_dir=run_dir,
+            parameters=subject.parameters,
+            seed=seed,
+            env={"SAMNET_MUTANTS": " ".join(map(str, mutants)), "COCOTB_MAX_FAILURES": 1},
+            timeout=None,
+        )
+    except SimulationError as error:
+        raise SamnetError(f"the tests fail without any mutation, so there is no score: {error}") from None
+    return {mutant: read_fate(run_dir / str(mutant), baseline.passed) for mutant in mutants}
+
+
+def read_fate(folder: Path, tests: Sequence[str]) -> Fate:
+    outcomes = read_outcomes(folder / RESULTS_FILE)
+    log = (folder / LOG_FILE).read_text(encoding="utf-8", errors="replace")
+    if found := _BENCH_ASSERTION.search(log):
+        return Fate("killed", f"the bench: {found[1]}")
+    if [test.name for test in outcomes if test.status == "passed"] == list(tests):
+        return Fate("survived")
+    first = next((test for test in outcomes if test.status != "passed"), None)
+    if first and first.status == "failure" and not _CRASH.match(first.message):
+        return Fate("killed", f"{first.name}: {first.message.removeprefix('Mismatch: ')}")
+    return Fate("error", f"{first.message if first else 'the simulator died'}; see {folder / LOG_FILE}")
