@@ -44,7 +44,7 @@ def samnet(tmp_path):
     (tmp_path / "attempt.py").write_text(COMMAND)
     program = (
         "import signal, sys; from samnet_flow import cli, commands; commands.__path__[:] = [sys.argv[1]];"
-        "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(cli.main(sys.argv[2:]))"
+        "sys.exit(cli.main(sys.argv[2:]))"
     )
     return lambda *arguments: subprocess.Popen(
         [sys.executable, "-c", program, tmp_path, *arguments],

@@ -108,7 +108,7 @@ class CoverageCollector(uvm_component):
         target, writes = self._target(access.address), isinstance(access, events.WriteAccepted)
         kind = "write" if writes else "read"
         if response == OKAY:
-            yield f"{kind}.{_REGISTERS.get(access.address & ~3, target)}"
+            yield f"{kind}.{target if target == 'weight' else _REGISTERS.get(access.address & ~3, target)}"
             if access.address & 3:
                 yield f"unaligned.{kind}"
             if self._fresh and target == "weight" and not writes:
