@@ -14,6 +14,8 @@ from samnet_flow.variants import VARIANTS, find_variant
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
+os.environ.setdefault("SAMNET_QUICK_BUILDS", "1")
+
 # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -43,7 +43,7 @@ def samnet(tmp_path):
     """Starts `samnet` with one more module among its commands."""
     (tmp_path / "attempt.py").write_text(COMMAND)
     program = (
-        "import signal, sys; from samnet_flow import cli, commands; commands.__path__[:] = [sys.argv[1]];"
+        "import sys; from samnet_flow import cli, commands; commands.__path__[:] = [sys.argv[1]];"
         "sys.exit(cli.main(sys.argv[2:]))"
     )
     return lambda *arguments: subprocess.Popen(

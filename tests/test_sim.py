@@ -37,9 +37,16 @@ def planted(folder, module, old, new):
     return folder / source.name
 
 
-# No layer divides by ten lanes.
-@pytest.mark.parametrize("hidden", ["13", "11,3,4"])
-@pytest.mark.parametrize("rule", ["dither", "paper"])
+# No layer divides by ten lanes. Each two of simulator, rule and depth meet in every combination.
+@pytest.mark.parametrize(
+    ("simulator", "rule", "hidden"),
+    [
+        ("icarus", "dither", "13"),
+        ("icarus", "paper", "11,3,4"),
+        ("verilator", "paper", "13"),
+        ("verilator", "dither", "11,3,4"),
+    ],
+)
 def test_model_and_rtl_end_on_the_same_weights(tmp_path, simulator, variant, user_rtl, rule, hidden):
     options = [*SMALL, f"--rule={rule}", f"--hidden={hidden}"]
     model = metrics_of(tmp_path / "model", "train", *options)

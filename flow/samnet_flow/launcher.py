@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from samnet.errors import SamnetError
-from samnet_flow import process
+from samnet_flow import process, verilator
 from samnet_flow.results import Results, SimulationError, read_outcomes
 from samnet_flow.simulators import COVERAGE_FILE, SIMULATORS, WAVES_FILE, Design
 
@@ -34,6 +34,7 @@ def launch(
     includes: Iterable[str | Path] = (),
     public: Sequence[str] = (),
     build_args: Sequence[str] = (),
+    quick_build: bool = False,
     testcase: str | Sequence[str] | None = None,
     seed: int = 0,
     env: Mapping[str, object] | None = None,
@@ -55,6 +56,7 @@ def launch(
     defines     macros; a value of None defines the name alone
     public      modules besides the top whose signals the bench may touch under Verilator
     build_args  further arguments for iverilog or verilator
+    quick_build compile sooner and simulate slower, as SAMNET_QUICK_BUILDS=1 does for every bench
     testcase    exact names of the tests to run, each with all its parametrized cases
     env         variables for the bench, which inherits few others (see tools.INHERITED)
     waves       write run_dir/waves.fst
@@ -68,6 +70,8 @@ def launch(
         raise SamnetError(f"unknown simulator '{simulator}'; choose from {', '.join(SIMULATORS)}")
     if coverage and simulator != "verilator":
         raise SamnetError("only Verilator measures code coverage")
+    if simulator == "verilator" and (quick_build or os.environ.get("SAMNET_QUICK_BUILDS") == "1"):
+        build_args = (*verilator.QUICK_BUILD, *build_args)
     design = Design(
         toplevel=toplevel,
         sources=tuple(Path(source).absolute() for source in sources),

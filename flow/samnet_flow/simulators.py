@@ -23,6 +23,7 @@ WAVES_FILE = "waves.fst"
 COVERAGE_FILE = "coverage.dat"
 TIMESCALE = "1ns/1ps"
 COCOTB_FOLDER = Path(cocotb.__file__).parent
+COCOTB_MAIN = "share/lib/verilator/verilator.cpp"
 
 _one_thread = threading.Lock()
 
@@ -169,11 +170,15 @@ class Verilator(Simulator):
 
         # Making every signal public would stop Verilator from optimising any of them.
         arguments.remove("--public-flat-rw")
+        arguments.remove(str(COCOTB_FOLDER / COCOTB_MAIN))
         # make cannot take a path with spaces, and the venv may be in one.
         link = folder / "cocotb"
         link.symlink_to(COCOTB_FOLDER)
         arguments = [argument.replace(str(COCOTB_FOLDER), str(link)) for argument in arguments]
         self._elaborate([self.tool.path, *arguments], folder)
+        # Compiled on its own, it would spend two seconds on reading the same headers again.
+        with (folder / "Vtop.cpp").open("a", encoding="utf-8") as model:
+            model.write(f'#include "{link.name}/{COCOTB_MAIN}"\n')
         verilator.make(self.tool, folder)
 
 

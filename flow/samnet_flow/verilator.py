@@ -12,6 +12,9 @@ from samnet_flow.tools import Tool
 # The dependency file is left out because make cannot read source paths with spaces.
 FLAGS = ("-O3", "--assert", "-Wno-fatal", "-Werror-USERERROR", "-Werror-USERFATAL", "--no-MMD")
 
+# For short simulations, where optimising the C++ costs more than it saves.
+QUICK_BUILD = ("-CFLAGS", "-O0", "--output-split", "0")
+
 MAKEFILE = """\
 include {prefix}.mk
 override OPT_FAST = -O2
@@ -23,7 +26,7 @@ describe-runtime:
 """
 
 # Flags that differ between designs and leave the runtime's code as it is.
-DESIGN_FLAGS = re.compile(r"-DVM_(TIMING|TRACE\w*)=\d|-fcoroutines")
+DESIGN_FLAGS = re.compile(r"-DVM_(TIMING|TRACE\w*)=\d|-fcoroutines|-O0")
 
 
 def library_flags(tool: Tool) -> list[str]:

@@ -19,8 +19,6 @@ from samnet_tb.plan import bins_file
 
 WHOLE_SEED = "simulation"  # stands for a test's name in a failure that belongs to none
 
-# Python takes most of a seed's time, so optimising the C++ would cost more than it saves.
-_VERILATOR_ARGUMENTS = ("-CFLAGS", "-O0", "--output-split", "0", "--no-coverage-expr")
 _UNMEASURED = "`verilator_config\n" + "".join(f'coverage_off -file "*/{f.name}"\n' for f in bench.SOURCES)
 
 Sources = dict[str, bytes]  # by relative path, in compilation order
@@ -69,7 +67,8 @@ def run_seed(
                 case.modules(tests),
                 run_dir=run_dir,
                 parameters=case.variant.rtl_parameters(case.shape),
-                build_args=_VERILATOR_ARGUMENTS if measured else (),
+                build_args=["--no-coverage-expr"] * measured,
+                quick_build=True,  # Python takes most of a seed's time
                 testcase=tests,
                 seed=case.seed,
                 env={"SAMNET_USER_RTL": json.dumps(user_rtl)},
