@@ -3,7 +3,6 @@
 import sys
 import time
 
-import numpy as np
 from tqdm import tqdm
 
 from samnet.data import load_dataset
@@ -23,7 +22,7 @@ def main(variant: str | None = None) -> None:
         engines = (core, ReferenceTrainer(config.shape))
         runs = [train(e, config, job.inputs, job.targets, every=_EPOCHS_BETWEEN_CHECKS) for e in engines]
         for rtl, model in zip(*runs, strict=True):
-            if rtl.network.sha256 != model.network.sha256 or not np.array_equal(rtl.errors, model.errors):
+            if rtl.network.sha256 != model.network.sha256:
                 sys.exit(f"the RTL differs from the model by epoch {rtl.epoch}; samnet sim xor finds where")
             bar.update(rtl.epoch - bar.n)
     steps = config.epochs * len(job.inputs) * config.shape.steps

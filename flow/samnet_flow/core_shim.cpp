@@ -78,7 +78,9 @@ int core_read(Core* core, uint64_t address, uint32_t* words, uint64_t count) {
   Vcore& pins = core->pins;
   for (uint64_t i = 0; i < count; ++i) {
     pins.s_axil_araddr = address + 4 * i;
-    if (!core->offer(pins.s_axil_arvalid, pins.s_axil_arready) || !core->await(pins.s_axil_rvalid)) return kHung;
+    if (!core->offer(pins.s_axil_arvalid, pins.s_axil_arready) || !core->await(pins.s_axil_rvalid)) {
+      return kHung;
+    }
     words[i] = pins.s_axil_rdata;
     const bool refused = pins.s_axil_rresp;
     core->tick();
@@ -87,8 +89,8 @@ int core_read(Core* core, uint64_t address, uint32_t* words, uint64_t count) {
   return kDone;
 }
 
-int core_exchange(Core* core, const uint16_t* beats, uint64_t packets, uint64_t packet_beats, uint16_t* results,
-                  uint64_t result_beats) {
+int core_exchange(Core* core, const uint16_t* beats, uint64_t packets, uint64_t packet_beats,
+                  uint16_t* results, uint64_t result_beats) {
   Vcore& pins = core->pins;
   for (uint64_t packet = 0; packet < packets; ++packet) {
     for (uint64_t i = 1; i <= packet_beats; ++i) {

@@ -39,15 +39,15 @@ def _evaluate(job: Job, rows: Table, results: np.ndarray) -> Evaluation:
     extras: dict[str, Any] = {"rows": len(rows)}
     if job.dataset.from_paper:
         codes = coding.target_codes(rows, shape)
-        extras["unrounded"] = _errors(predicted - expected)
-        extras["code_steps"] = _errors(results.astype(float) - codes)
+        extras["unrounded"] = error_scores(predicted - expected)
+        extras["code_steps"] = error_scores(results.astype(float) - codes)
         expected = coding.decode(codes, shape)
     if targets.width > 1:
-        extras["targets"] = dict(zip(targets.names, map(_errors, (predicted - expected).T), strict=True))
-    return Evaluation(expected, predicted, {**_errors(predicted - expected), **extras})
+        extras["targets"] = dict(zip(targets.names, map(error_scores, (predicted - expected).T), strict=True))
+    return Evaluation(expected, predicted, {**error_scores(predicted - expected), **extras})
 
 
-def _errors(differences: np.ndarray) -> dict[str, float]:
+def error_scores(differences: np.ndarray) -> dict[str, float]:
     sizes = np.abs(differences)
     largest = sizes.max()
     relative = sizes / (largest or 1)  # squares of very large or small units would leave the float range

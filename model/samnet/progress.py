@@ -80,7 +80,7 @@ def advance(engine: Engine, job: Job, progress: Progress) -> Iterator[Progress]:
     """Train to the end of the job, yielding the progress now and again."""
     best, curve, judge = progress.best, progress.curve, _Judge(job)
     spacing = max(-(-job.config.epochs // _CURVE_POINTS), 1)
-    start = Checkpoint(progress.epoch, progress.last, np.empty(0))
+    start = Checkpoint(progress.epoch, progress.last)
     for point in train(engine, job.config, job.inputs, job.targets, start, 1 if best else None, spacing):
         if best and (error := judge.error(point.network)) < best.error:
             best = Best(point.epoch, point.network, error)

@@ -23,7 +23,6 @@ class Checkpoint:
 
     epoch: int
     network: Network
-    errors: NDArray[np.float64]  # RMSE in code steps of each epoch since the last checkpoint, while learning
 
 
 def code_rmse(results: Codes, targets: Codes) -> NDArray[np.float64]:
@@ -45,7 +44,7 @@ def train(
     Checkpoints are `every` epochs apart, or as close as they can be at little cost, and there is one at
     each multiple of `spacing`. They never change the result, and the caller may run inference between them.
     """
-    checkpoint = start or Checkpoint(0, initial_network(config), np.empty(0))
+    checkpoint = start or Checkpoint(0, initial_network(config))
     engine.load(checkpoint.network)
     engine.configure(config.settings())
     yield checkpoint
@@ -54,25 +53,21 @@ def train(
         due = (checkpoint.epoch // spacing + 1) * spacing if spacing else config.epochs
         epochs = range(checkpoint.epoch, min(checkpoint.epoch + stride, due, config.epochs))
         began = time.perf_counter()
-        errors = _run_epochs(engine, config, inputs, targets, epochs)
+        _run_epochs(engine, config, inputs, targets, epochs)
         trained = time.perf_counter()
-        checkpoint = Checkpoint(epochs.stop, engine.network(), errors)
+        checkpoint = Checkpoint(epochs.stop, engine.network())
         affordable = max(_CHECKPOINT_SECONDS, 20 * (time.perf_counter() - trained))
         if not every and trained - began < affordable and stride * len(inputs) < _MAX_CHECKPOINT_SAMPLES:
             stride *= 2
         yield checkpoint
 
 
-def _run_epochs(
-    engine: Engine, config: Config, inputs: Codes, targets: Codes, epochs: range
-) -> NDArray[np.float64]:
+def _run_epochs(engine: Engine, config: Config, inputs: Codes, targets: Codes, epochs: range) -> None:
     """The rate falls with the samples seen, so that even a single epoch passes through every stage."""
-    order = seeding.shuffled_rows(config.seed, len(inputs), epochs)
+    order = seeding.shuffled_rows(config.seed, len(inputs), epochs).ravel()
     first, total = epochs.start * len(inputs), config.epochs * len(inputs)
-    results = []
     for stage in range(config.stages):
         begin, end = (max(total * n // config.stages - first, 0) for n in (stage, stage + 1))
-        if len(rows := order.ravel()[begin:end]):
+        if len(rows := order[begin:end]):
             engine.configure(config.settings(stage))
-            results.append(engine.run(inputs, targets, rows))
-    return code_rmse(np.concatenate(results).reshape(*order.shape, -1), targets[order])
+            engine.run(inputs, targets, rows)

@@ -69,7 +69,8 @@ module nfr_receiver
           beat_q    <= '0;
           ended_o   <= 1'b1;
           targets_o <= !is_input;
-          sound_o   <= !faulty && beat_q == (is_input ? BeatIndexBits'(Inputs - 1) : BeatIndexBits'(Codes - 1));
+          sound_o   <= !faulty
+                    && beat_q == (is_input ? BeatIndexBits'(Inputs - 1) : BeatIndexBits'(Codes - 1));
         end else if (!surplus_beat) begin
           beat_q <= beat_q + 1'b1;
         end

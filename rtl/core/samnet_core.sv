@@ -67,7 +67,8 @@ module samnet_core
   localparam int Parameters = parameters_below(Sizes, Layers + 1);
   localparam int CountBits = $clog2(Tc + 1);
 
-  localparam int Widest = larger(larger(larger(InputNeurons, OutputNeurons), Hidden1), larger(Hidden2, Hidden3));
+  localparam int Widest =
+      larger(larger(larger(InputNeurons, OutputNeurons), Hidden1), larger(Hidden2, Hidden3));
 
   if (Inputs < 1 || Outputs < 1 || InputNc < 1 || OutputNc < 1 || Hidden1 < 1) begin : gen_empty
     $fatal(1, "samnet_core: Inputs, Outputs, InputNc, OutputNc and Hidden1 must be at least 1");
@@ -238,7 +239,8 @@ module samnet_core
   assign command = {
     count_is_input, count_is_teacher, packet_ended, start, train, tally_next, parameter_request, write
   };
-  assign {step_ends, sample_ends, dither_next, weight_saturated, potential_saturated, parameter_done} = report;
+  assign {step_ends, sample_ends, dither_next, weight_saturated, potential_saturated, parameter_done} =
+      report;
 
   if (Lanes > 0) begin : gen_folded
     folded_engine #(

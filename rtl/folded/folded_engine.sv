@@ -329,7 +329,8 @@ module folded_engine
   assign report_o.step_ends = step_ends_q;
   assign report_o.sample_ends = step_ends_q && final_pass;
   assign report_o.dither_next = step_ends_q && teaching;
-  assign report_o.weight_saturated = (sum.forward && sum_saturated != '0) || (neuron_fires && threshold_saturated);
+  assign report_o.weight_saturated =
+      (sum.forward && sum_saturated != '0) || (neuron_fires && threshold_saturated);
   assign report_o.potential_saturated = neuron_fires && potential_saturated && !timing_i.over;
   assign report_o.parameter_done = emit.host;
 

@@ -111,7 +111,8 @@ module folded_sequencer
       first_o       <= 1'b1;
     end else if (valid_o) begin
       first_o   <= last_o;
-      address_o <= address_o + (!backward_o ? address_t'(1) : last_o ? next_column[layer_o] : next_row[layer_o]);
+      address_o <=
+          address_o + (!backward_o ? address_t'(1) : last_o ? next_column[layer_o] : next_row[layer_o]);
       if (backward_o == last_o) word_o <= word_o + 1'b1;
       else if (!backward_o) word_o <= first_word[layer_o];
       if (backward_o != last_o) begin

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from samnet import baselines
 from samnet.data import Dataset, RegressionScaling, Table, load_dataset
 from samnet.defaults import plan
-from samnet.evaluation import _errors
+from samnet.evaluation import error_scores
 from samnet.job import Options
 from samnet.trainer import ReferenceTrainer
 from samnet.training import train
@@ -89,13 +89,13 @@ class Referee:
         """The share of wrong rows, or each target's RMSE."""
         if self.dataset.task == "classification":
             return np.array([np.mean(predicted != self._expected)])
-        return np.array([_errors(column)["rmse"] for column in (predicted - self._expected).T])
+        return np.array([error_scores(column)["rmse"] for column in (predicted - self._expected).T])
 
     def _scores(self, predict: Predictor, rows: Table) -> dict[str, float]:
         predicted, truth = predict(rows), expected(self.dataset, rows)
         if self.dataset.task == "classification":
             return {"accuracy": float(np.mean(predicted == truth))}
-        return _errors(predicted - truth)
+        return error_scores(predicted - truth)
 
 
 def expected(dataset: Dataset, rows: Table) -> np.ndarray:

@@ -8,8 +8,8 @@ from samnet_flow.proofs import abc, plan
 from samnet_flow.sources import RTL
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 
-# Merges the signals of the two cores that agree by induction over ever more clocks; PDR tries what is left.
-_SCRIPT = "scorr; scorr -F 2; dc2; scorr -F 4; dc2; pdr -T 10"
+# Merges the registers of the two cores that agree by induction. PDR then has little left to do, or too much.
+_SCRIPT = "scleanup; lcorr; pdr -T 1"
 
 
 def is_equivalent(mutant: Mutant, subject_folder: Path) -> bool:
