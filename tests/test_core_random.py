@@ -9,27 +9,27 @@ from samnet_tb.plan import bins_file, load_plan
 
 PLAN = load_plan()
 RANDOM_TESTS = {test for feature in PLAN for test in feature.tests} - {"RegisterTest"}
+DIRECTED_TESTS = {"LongLearningTest", "EveryBitTest", "EverySaturationTest", "HighCountsTest"}
 
 DEEP = Shape(2, (4, 3, 3), 2, 2, 1, 4, frac_bits=12, weight_bits=14, potential_bits=16)
 WIDE = Shape(1, (11,), 1, 2, 3, 3)
 SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27)
 
 
-def run(simulator, shape, variant, sources, folder, seed, probed=1):
-    """Returns the bins that each test hit."""
-    parameters = variant.rtl_parameters(shape) | {"Probed": probed}
-    files = [*sources, *bench.SOURCES]
+def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=False):
+    """Returns the bins that each random test hit."""
     results = launch(
         simulator,
         bench.TOPLEVEL,
-        files,
-        "samnet_tb.core_tests",
+        [*sources, *bench.SOURCES],
+        "samnet_tb.core_tests" + ",samnet_tb.directed_tests" * directed,
         run_dir=folder,
-        parameters=parameters,
+        parameters=variant.rtl_parameters(shape) | {"Probed": probed},
+        public=["samnet_counter"],
         seed=seed,
     )
-    assert set(results.passed) == RANDOM_TESTS
-    hits = {test: set(json.loads(bins_file(folder, test).read_text())) for test in results.passed}
+    assert set(results.passed) == RANDOM_TESTS | (DIRECTED_TESTS if directed else set())
+    hits = {test: set(json.loads(bins_file(folder, test).read_text())) for test in RANDOM_TESTS}
     assert set().union(*hits.values()) <= {name for feature in PLAN for name in feature.bins}
     return hits
 
@@ -42,7 +42,7 @@ def test_three_hidden_layers_all_learn(variant, sources, tmp_path):
 
 
 def test_default_widths_from_the_pins_alone(variant, sources, tmp_path):
-    run("verilator", WIDE, variant, sources, tmp_path, seed=2, probed=0)
+    run("verilator", WIDE, variant, sources, tmp_path, seed=2, probed=0, directed=True)
 
 
 def test_the_smallest_core(variant, sources, tmp_path):

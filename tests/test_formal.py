@@ -26,11 +26,11 @@ FAULTS = {
 
 
 def test_the_quick_proofs_hold_and_claim_no_more_than_they_show(tmp_path, user_rtl, capsys):
-    names = ["code-encoder-20", "code-parallel-2x3", "arithmetic-learning-default"]
+    names = list(FAULTS)  # so that each fault below is what makes its proof fail
     options = [*(f"--only={name}" for name in names), *(f"--rtl={file}" for file in user_rtl)]
     assert main(["formal", f"--out={tmp_path / 'with space'}", "--jobs=1", *options]) == 0
     results = json.loads((tmp_path / "with space" / "formal.json").read_text())
-    assert list(results) == names
+    assert set(results) == set(names)
     assert all(result["status"] == "proved" and result["covers"] for result in results.values())
     assert "proved:" not in capsys.readouterr().out
 

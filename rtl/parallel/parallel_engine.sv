@@ -83,7 +83,7 @@ module parallel_engine
   );
 
   // A host access takes the index, locates it, selects its sender, then sums and reads, or clears and sets.
-  // Only the first clocks heed a reset, so that a cleared weight is always set.
+  // In a reset the host's data may be gone, so nothing is cleared then; but what was cleared is always set.
   logic [4:0] host_q;  // fills with ones
   logic [IndexBits-1:0] host_index_q;
   logic [WeightBits-1:0] host_value_q;
@@ -91,7 +91,7 @@ module parallel_engine
 
   assign host_selects = host_q[1] && !host_q[2];
   assign host_sums = host_q[2] && !host_q[3];
-  assign host_clears = host_selects && command_i.parameter_write;
+  assign host_clears = host_selects && command_i.parameter_write && rst_ni;
 
   always_ff @(posedge clk_i) begin
     host_q       <= command_i.parameter_request && rst_ni ? {host_q[3:0], 1'b1} : '0;

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from samnet.trainer import ReferenceTrainer
-from samnet_tb import bench, core_tests, register_tests, sweep_tests  # noqa: F401  (once, for all forks)
+from samnet_tb import bench, core_tests, directed_tests, register_tests  # noqa: F401  (once, for all forks)
 
 SELECT_FILE = "mutant.hex"  # mutation/tapped_core.sv reads it
 _CPU_SECONDS = 300  # for one mutant, should it keep the bench busy for ever

@@ -15,10 +15,11 @@ from samnet_flow.mutation.netlist import Mutant, Subject
 from samnet_flow.sources import rtl_sources
 from samnet_flow.variants import Variant
 
-# Small, yet with two hidden layers, rows that end in mid-word, and potentials that can saturate.
+# Small, yet with two hidden layers, rows that end in mid-word, potentials that can saturate, and a window
+# long enough for a trace to reach its top bit.
 SUBJECTS = (
-    Subject(Variant("folded", lanes=3), Shape(2, (5, 4), 2, 2, 2, 7, 16, 18, 20)),
-    Subject(Variant("parallel", lanes=0), Shape(2, (3, 2), 2, 2, 1, 7, 16, 18, 20)),
+    Subject(Variant("folded", lanes=3), Shape(2, (5, 4), 2, 2, 2, 9, 16, 18, 20)),
+    Subject(Variant("parallel", lanes=0), Shape(2, (3, 2), 2, 2, 1, 9, 16, 18, 20)),
 )
 
 

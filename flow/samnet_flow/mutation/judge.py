@@ -12,7 +12,7 @@ from samnet_flow.results import read_outcomes
 from samnet_flow.sources import RTL
 from samnet_tb import bench
 
-_MODULES = ("mutant_forks", "core_tests", "register_tests", "sweep_tests")
+_MODULES = ("mutant_forks", "core_tests", "register_tests", "directed_tests")
 _BENCH_ASSERTION = re.compile(r"%(?:Error|Fatal).*Assertion failed in \S*samnet_bench\S*: (.*)")
 # An outcome's message starts with the exception's name, unless that is an assertion.
 _CRASH = re.compile(r"(?!Mismatch)[A-Z]\w*(Error|Exception|Failure|Exit)\b")

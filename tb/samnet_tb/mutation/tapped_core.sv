@@ -67,7 +67,7 @@ module samnet_core
   logic [32*Taps-1:0] taps;
   logic [15:0] mutant = '0, chosen[1];
 
-  // The counters' registers are outside the netlist, where sweep_tests.py can set them.
+  // The counters' registers are outside the netlist, where directed_tests.py can set them.
   logic [31:0] counter0_D, counter1_D, counter2_D, counter3_D, counter0_Q, counter1_Q, counter2_Q, counter3_Q;
   logic counter0_CLK, counter1_CLK, counter2_CLK, counter3_CLK;
   logic [3:0][31:0] counts_d, counts_q;
