@@ -58,8 +58,8 @@ def parallel(synth: Synth) -> str:
 
 
 def scale(synth: Synth) -> str:
-    shapes = ["5:40:5", "20:130:10 --tc 10", "784:128:10 --tc 8 --device ecp5"]
-    runs = [synth(f"--variant folded:5 --no-route --shape {shape}") for shape in shapes]
+    shapes = ["5:40:5", "20:130:10 --tc 10", "784:128:10 --tc 8"]
+    runs = [synth(f"--variant folded:5 --no-route --shape {shape} --device ecp5") for shape in shapes]
     return _table(runs, without=["Fmax, MHz", "Samples a second"])
 
 
