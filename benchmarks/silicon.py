@@ -16,7 +16,7 @@ from samnet.errors import SamnetError
 from samnet_flow import cli
 
 ROOT = Path(__file__).parent.parent
-DOC, PICTURE, RUNS = ROOT / "docs/silicon.md", ROOT / "docs/silicon.png", ROOT / "build/silicon"
+DOC, PICTURE, RUNS = ROOT / "docs/silicon.md", ROOT / "docs/images/silicon.png", ROOT / "build/silicon"
 
 Metrics = dict[str, Any]
 Synth = Callable[[str], Metrics]
@@ -67,7 +67,7 @@ def lanes(synth: Synth) -> str:
     runs = {count: synth(f"--variant folded:{count} {AREA_ONLY}") for count in LANES}
     runs |= {1: synth(TINY), 10: synth("--variant folded")}
     _draw(dict(sorted(runs.items())), synth(WHOLE_PARALLEL))
-    return f"![Synapses a clock against LUT4, for each lane count and three other cores]({PICTURE.name})"
+    return f"![Synapses a clock against LUT4, for each lane count and three other cores](images/{PICTURE.name})"
 
 
 PARTS = {part.__name__: part for part in (variants, scale, lanes, parallel)}
@@ -99,7 +99,7 @@ def _draw(folded: dict[int, Metrics], whole: Metrics) -> None:
     def point(run: Metrics) -> tuple[float, float]:
         return run["lut4"], run["clocks_per_step"]
 
-    names = {1: "1 (tiny)", 10: "10 (folded)"}
+    names = {1: "1 (tiny)", 10: "10\n(folded)"}
     plot(
         {names.get(n, str(n)): point(run) for n, run in folded.items()}, "o-", "C0", "samnet by lanes, iCE40"
     )
