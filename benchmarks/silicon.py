@@ -67,7 +67,9 @@ def lanes(synth: Synth) -> str:
     runs = {count: synth(f"--variant folded:{count} {AREA_ONLY}") for count in LANES}
     runs |= {1: synth(TINY), 10: synth("--variant folded")}
     _draw(dict(sorted(runs.items())), synth(WHOLE_PARALLEL))
-    return f"![Synapses a clock against LUT4, for each lane count and three other cores](images/{PICTURE.name})"
+    return (
+        f"![Synapses a clock against LUT4, for each lane count and three other cores](images/{PICTURE.name})"
+    )
 
 
 PARTS = {part.__name__: part for part in (variants, scale, lanes, parallel)}

@@ -1,6 +1,6 @@
 """Measure the tests: plant sampled faults in the RTL with Yosys, and count those that the tests catch.
 
-Fails unless 98% are killed, among the mutants that are not proved equivalent to the original.
+Fails unless 98% are killed, among the mutants that are neither proved equivalent nor argued harmless.
 """
 
 import argparse
@@ -45,19 +45,18 @@ def run(args: argparse.Namespace) -> None:
         for m in trial.mutants
     ]
     counts = tally(trials)
-    killed, possible = counts["killed"], len(rows) - counts["equivalent"]
-    scores = {"raw_score": killed / len(rows), "adjusted_score": killed / possible if possible else 0}
-    results = {"seed": args.seed, **scores, "counts": counts, "mutants": rows}
+    killed, unproved = counts["killed"], len(rows) - counts["equivalent"]
+    totals = {"all": len(rows), "not_equivalent": unproved, "not_harmless": unproved - counts["harmless"]}
+    scores = {name: killed / total if total else 0 for name, total in totals.items()}
+    results = {"seed": args.seed, "scores": scores, "counts": counts, "mutants": rows}
     write_atomically(args.out / "mutants.json", f"{json.dumps(results, indent=2)}\n".encode())
 
     for row in rows:
-        if row["status"] in ("survived", "error"):
+        if row["status"] in ("survived", "harmless", "error"):
             print("{status}: {variant} {number}, {source} {signal} {change} {detail}".format(**row).rstrip())
-    print(f"raw score: {killed} of {len(rows)} killed, {scores['raw_score']:.1%}")
-    print(
-        f"adjusted score: {killed} of {possible}, {scores['adjusted_score']:.1%}, "
-        f"leaving out {counts['equivalent']} proved equivalent"
-    )
+    labels = ("of all", "without those proved equivalent", "without those argued harmless too")
+    for label, (name, total) in zip(labels, totals.items(), strict=True):
+        print(f"killed {killed} of {total}, {scores[name]:.1%}, {label}")
     print(f"every mutant's fate: {args.out / 'mutants.json'}")
-    if scores["adjusted_score"] < TARGET:
-        raise SamnetError(f"the adjusted score is below {TARGET:.0%}")
+    if scores["not_harmless"] < TARGET:
+        raise SamnetError(f"fewer than {TARGET:.0%} are killed; give each survivor a test or a reason")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -63,7 +64,18 @@ def run_campaign(
     for seed in range(1, test_seeds):
         if any(trial.alive for trial in trials):
             _test(trials, seed, jobs)
+    for trial in trials:
+        excuse(trial)
     return trials
+
+
+def excuse(trial: Trial) -> None:
+    """Marks the survivors that harmless.toml accounts for."""
+    entries = tomllib.loads((netlist.HDL / "harmless.toml").read_text(encoding="utf-8"))["mutant"]
+    reasons = {(e["variant"], e["source"], e["signal"], e["change"]): e["reason"] for e in entries}
+    for mutant in trial.alive:
+        if reason := reasons.get((trial.subject.variant.name, mutant.source, mutant.signal, mutant.change)):
+            trial.fates[mutant.number] = Fate("harmless", reason)
 
 
 def tally(trials: Sequence[Trial]) -> Counter[str]:

@@ -19,7 +19,7 @@ _CRASH = re.compile(r"(?!Mismatch)[A-Z]\w*(Error|Exception|Failure|Exit)\b")
 
 
 class Fate(NamedTuple):
-    status: str  # killed, survived, equivalent or error
+    status: str  # killed, survived, equivalent (by proof), harmless (by argument) or error
     detail: str = ""
     seed: int = 0  # of the last tests that it met
 
