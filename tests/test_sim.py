@@ -127,6 +127,17 @@ def test_a_fault_fails_the_run_and_is_named(tmp_path, capsys, simulator, fault):
     assert json.loads((tmp_path / "a run" / "metrics.json").read_text())["mismatches"] == 1
 
 
+def test_a_fault_that_training_never_reaches_is_caught_too(tmp_path, capsys):
+    fault = planted(tmp_path, "sam_saturate", "= saturated_o ?", "= 1'b0 ?")
+    assert (
+        main(["sim", *SMALL, "--hidden=4", "--simulator=icarus", f"--rtl={fault}", f"--out={tmp_path}"]) == 1
+    )
+    printed = capsys.readouterr()
+    assert "training matched the model" in printed.out
+    assert re.search(r"at its corners, step \d+.*saturates.*look at: sam_saturate", printed.err, re.DOTALL)
+    assert json.loads((tmp_path / "metrics.json").read_text())["mismatches"] == 1
+
+
 def test_the_printed_command_reproduces_the_mismatch(tmp_path, capsys):
     fault = planted(tmp_path, *FAULTS["weight"][0])
     assert (

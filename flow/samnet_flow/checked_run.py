@@ -4,7 +4,7 @@ import argparse
 import json
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,11 +15,13 @@ from samnet.errors import SamnetError
 from samnet.job import Job
 from samnet.saved import FILE_NAME, SavedNetwork
 from samnet_flow.checked_core import BenchTransport, open_bench
+from samnet_flow.corners import check_corners
 from samnet_flow.debugging import layout, replay
 from samnet_flow.launcher import SimulationError
 from samnet_flow.run_folder import METRICS
 from samnet_flow.training_run import run_training
 from samnet_flow.variants import Variant
+from samnet_tb import evidence
 
 # Synapse operations that take two or three minutes. A fixed figure keeps --quick repeatable.
 _QUICK_WORK = {"verilator": 600_000_000, "icarus": 8_000_000}
@@ -44,12 +46,12 @@ def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: S
             with open_bench(shape, variant, sources, args.out, args.simulator, waves=args.waves) as bench:
                 yield CoreDriver(bench, shape)
         except SimulationError as error:
-            failure = _failure(error, job, args, bench, first_epoch)
-            explanation = replay.explain(args.out, replay.plain_reason(error))
-            raise SamnetError("\n  ".join([failure, *explanation])) from None
+            raise _failure(error, _place(job, bench, first_epoch), args, bench) from None
         finally:
             if args.waves:
                 layout.write(args.out)
+        if args.rtl:
+            _check_corners(job, args, variant, sources, bench)
 
     outcome = run_training(job, args, open_engine())
     assert bench
@@ -85,24 +87,42 @@ def _shortened(job: Job, args: argparse.Namespace, variant: Variant) -> Job:
     return replace(job, config=replace(job.config, epochs=epochs))
 
 
+def _check_corners(
+    job: Job, args: argparse.Namespace, variant: Variant, sources: Sequence[Path], bench: BenchTransport
+) -> None:
+    print("training matched the model; checking your modules at saturation and at thresholds", flush=True)
+    folder = args.out / "corners"
+    (folder / evidence.FILE_NAME).unlink(missing_ok=True)
+    try:
+        check_corners(job.config.shape, variant, sources, args.rtl, args.simulator, folder)
+    except SimulationError as error:
+        # So that the replay is of this failure, and not of the last training sample.
+        (args.out / evidence.FILE_NAME).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            (folder / evidence.FILE_NAME).replace(args.out / evidence.FILE_NAME)
+        raise _failure(error, "a small core at its corners, ", args, bench) from None
+
+
+def _place(job: Job, bench: BenchTransport | None, first_epoch: int) -> str:
+    """Where in the run the bench has got to, which it cannot know itself."""
+    if bench is None or (packet := bench.packet_under_way) is None:
+        return ""
+    if len(packet) == job.config.shape.inputs:
+        return f"inference on codes {packet.tolist()}, "
+    epoch, sample = divmod(bench.totals["training_samples"], len(job.inputs))
+    epoch += first_epoch
+    row = seeding.shuffled_rows(job.config.seed, len(job.inputs), range(epoch, epoch + 1))[0, sample]
+    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), "
+
+
 def _failure(
-    error: SimulationError, job: Job, args: argparse.Namespace, bench: BenchTransport | None, first_epoch: int
-) -> str:
-    """Adds the place in the run, which the bench cannot know, and leaves the failure in metrics.json."""
-    totals = bench.totals if bench else {}
-    what = replay.plain_reason(error)
-    packet = bench.packet_under_way if bench else None
-    if packet is None:
-        message = what
-    elif len(packet) == job.config.shape.inputs:
-        message = f"inference on codes {packet.tolist()}, {what}"
-    else:
-        epoch, sample = divmod(totals["training_samples"], len(job.inputs))
-        epoch += first_epoch
-        row = seeding.shuffled_rows(job.config.seed, len(job.inputs), range(epoch, epoch + 1))[0, sample]
-        message = f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), {what}"
-    metrics = {"steps_checked": totals.get("steps", 0), "mismatches": 1, "first_mismatch": message}
+    error: SimulationError, place: str, args: argparse.Namespace, bench: BenchTransport | None
+) -> SamnetError:
+    """Leaves the failure in metrics.json, and replays it."""
+    reason, steps = replay.plain_reason(error), bench.totals.get("steps", 0) if bench else 0
+    metrics = {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
     write_atomically(args.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
     options = [word for word in args.command_line[2:] if word not in ("--overwrite", "--resume")]
     command = shlex.join([*args.command_line[:2], "--overwrite", *options])
-    return f"the RTL failed its check\n  {message}\n  log: {error.results.log}\n  reproduce: {command}"
+    lines = ["the RTL failed its check", place + reason, f"log: {error.results.log}", f"reproduce: {command}"]
+    return SamnetError("\n  ".join([*lines, *replay.explain(args.out, reason)]))

@@ -1,6 +1,7 @@
 """Run one sample again, alone and with waves, and tell the user where to look."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -36,8 +37,9 @@ _OF_A_SIMULATION = (
 
 
 def plain_reason(error: SimulationError) -> str:
-    reason = error.reason.removeprefix("HostTest failed: ").removeprefix("Mismatch: ")
-    return reason.partition(f"\n{LEAD_PREFIX}")[0]
+    """The first failure, without its test's name or its lead."""
+    reason = re.split(r"(?:^|\n)\w+Test failed: (?:Mismatch: )?", error.reason)
+    return next(filter(None, reason)).partition(f"\n{LEAD_PREFIX}")[0]
 
 
 def forget(run_dir: Path) -> None:

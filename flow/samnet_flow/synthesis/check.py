@@ -9,6 +9,7 @@ from samnet.errors import SamnetError
 from samnet.network import Network
 from samnet_flow import tools
 from samnet_flow.checked_core import open_bench
+from samnet_flow.debugging.replay import plain_reason
 from samnet_flow.launcher import SimulationError
 from samnet_flow.simulators import TIMESCALE
 from samnet_flow.sources import RTL
@@ -51,7 +52,7 @@ def check_netlist(
             core.network()
             core.saturations()
     except SimulationError as error:
-        reason = error.reason.removeprefix("HostTest failed: ").removeprefix("Mismatch: ")
+        reason = plain_reason(error)
         raise SamnetError(f"the netlist failed its check\n  {reason}\n  log: {error.results.log}") from None
     return bench.totals["steps"]
 
