@@ -24,7 +24,7 @@ Synth = Callable[[str], Metrics]
 AREA_ONLY = "--no-route --no-check"
 TINY = "--variant tiny --no-check"
 WHOLE_PARALLEL = f"--variant parallel --shape 10:40:5 {AREA_ONLY}"
-LARGEST_PARALLEL = "10:24:5"
+LARGEST_PARALLEL = "10:21:5"
 LANES = (2, 3, 5, 20)  # between and beyond `tiny` and `folded`
 
 # LUT4 and clocks for a step of 10:40:5. docs/silicon.md gives their origin and caveats.

@@ -17,9 +17,9 @@ struct Core {
   // The core's outputs depend on its registers alone, so they are valid straight after the edge.
   void tick() {
     pins.clk_i = 0;
-    pins.eval();
+    pins.eval_step();
     pins.clk_i = 1;
-    pins.eval();
+    pins.eval_step();
     ++clocks;
   }
 

@@ -17,11 +17,19 @@ from cocotbext.axi import (
     AxiStreamSource,
 )
 from cocotbext.axi.axil_channels import AxiLiteAWTransaction, AxiLiteWTransaction
+from cocotbext.axi.stream import StreamSink
 from pyuvm import uvm_agent, uvm_driver, uvm_sequence_item, uvm_sequencer
 
 from samnet_tb import bench
 
 _STALL_CLOCKS = (1, 1, 1, 2, 3, 9)  # for which each draw of the stalls holds
+
+
+async def _unwatched(_: object) -> None:
+    """A sink drives its own ready, so it need not watch it; Verilator polls each watch many times a clock."""
+
+
+StreamSink._run_ready_monitor = AxiStreamSink._run_tready_monitor = _unwatched
 
 
 class BusTransfer(uvm_sequence_item):
