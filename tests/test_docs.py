@@ -8,11 +8,11 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from samnet_flow import tools
 from samnet_flow.cli import build_parser, main
 
 ROOT = Path(__file__).parent.parent
@@ -40,7 +40,7 @@ def users_folder(tmp_path, monkeypatch):
         (tmp_path / name).write_text("\n".join(["height,soil,species", *rows]))
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", tools.require("icarus").env["PATH"])
 
 
 def status_of(words):
