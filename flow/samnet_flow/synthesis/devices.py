@@ -83,7 +83,9 @@ class Device:
 
 
 def _ecp5(size: int, luts: int, brams: int, dsps: int) -> Device:
-    flags = (f"--{size}k", "--package", "CABGA381", "--speed", "6")
+    flags: tuple[str, ...] = (f"--{size}k", "--package", "CABGA381", "--speed", "6")
+    # By default the placer spreads a large design's critical path across the chip, which costs 15% of Fmax.
+    flags += ("--placer-heap-timingweight", "40", "--placer-heap-critexp", "4")
     return Device(f"ecp5-{size}k", f"ECP5 LFE5U-{size}F-6", ECP5, Area(luts, luts, brams, dsps), flags)
 
 
