@@ -1,4 +1,3 @@
-PYTHON ?= python3
 DATA ?= poly
 
 BIN := .venv/bin
@@ -14,6 +13,9 @@ waves = $(if $(filter-out 0 no false off,$(value WAVES)),--waves)
 core_options = $(call option,--variant,VARIANT) $(rtl)
 sim_options = $(call option,--rule,RULE) $(call option,--epochs,EPOCHS) $(call option,--seed,SEED) \
 	$(call option,--simulator,SIM) $(core_options) $(waves)
+# Inside the checkout, pyenv's python3 refuses to start unless it has the version in .python-version.
+bootstrap = $(if $(PYTHON),$(PYTHON) flow/bootstrap.py --chosen,$(if $(shell python3 -V 2>/dev/null),,cd / &&) \
+	python3 $(call quote,$(CURDIR)/flow/bootstrap.py))
 
 .PHONY: help sim test lint waves regress formal mutate synth paper bench venv tools clean
 
@@ -56,7 +58,7 @@ bench: tools ## Measure speed
 	$(BIN)/python -m benchmarks
 
 venv: ## Install the Python packages and the samnet command into .venv
-	@$(PYTHON) flow/bootstrap.py
+	@$(bootstrap)
 
 tools: venv ## Find or fetch Icarus and Verilator
 	@$(BIN)/python -m samnet_flow.tools icarus verilator

@@ -21,10 +21,10 @@ from sklearn.preprocessing import StandardScaler
 from samnet import SAMClassifier, SAMRegressor
 from samnet.data import load_dataset
 from samnet.data.builtin import CLASSIC_LOADERS
-from samnet.defaults import plan
-from samnet.evaluation import evaluate
-from samnet.job import Options
-from samnet.progress import loaded_trainer, run_to_end
+from samnet.training.defaults import plan
+from samnet.training.evaluation import evaluate
+from samnet.training.job import Options
+from samnet.training.progress import loaded_trainer, run_to_end
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 LONG_RUN_SEEDS = 3

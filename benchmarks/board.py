@@ -2,16 +2,16 @@
 
 from samnet import seeding
 from samnet.data import load_dataset
-from samnet.defaults import plan
-from samnet.driver import CoreDriver
-from samnet.job import Options
+from samnet.hardware.variants import find_variant
+from samnet.host.driver import CoreDriver
+from samnet.host.serial_transport import open_transport
 from samnet.network import initial_network
-from samnet.serial_transport import open_transport
+from samnet.training.defaults import plan
+from samnet.training.job import Options
 from samnet_flow.board.design import MHZ
 from samnet_flow.board.simulated import CLOCKS_PER_BIT, simulate_board
-from samnet_flow.compiled_core import open_library
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import find_variant
+from samnet_flow.simulation.compiled_core import open_library
+from samnet_flow.simulation.sources import rtl_sources
 
 _SAMPLES = 400
 

@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from samnet.data import load_dataset
-from samnet.defaults import plan
-from samnet.driver import CoreDriver, Transport
-from samnet.job import Job, Options
-from samnet.training import train
-from samnet_flow.checked_core import open_bench
-from samnet_flow.compiled_core import open_library
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import find_variant
+from samnet.hardware.variants import find_variant
+from samnet.host.driver import CoreDriver, Transport
+from samnet.training.defaults import plan
+from samnet.training.job import Job, Options
+from samnet.training.loop import train
+from samnet_flow.simulation.checked_core import open_bench
+from samnet_flow.simulation.compiled_core import open_library
+from samnet_flow.simulation.sources import rtl_sources
 
 _REPEATS = 3
 

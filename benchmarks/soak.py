@@ -6,10 +6,10 @@ import time
 from tqdm import tqdm
 
 from samnet.data import load_dataset
-from samnet.defaults import plan
-from samnet.job import Options
-from samnet.trainer import ReferenceTrainer
-from samnet.training import train
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.defaults import plan
+from samnet.training.job import Options
+from samnet.training.loop import train
 from samnet_flow.engines import open_compiled_core
 
 _EPOCHS_BETWEEN_CHECKS = 10

@@ -15,12 +15,12 @@ import numpy as np
 from benchmarks.accuracy import FASHION, fashion_mnist
 
 from samnet.data import Dataset, InputScaling, Table, TargetScaling, load_dataset
-from samnet.defaults import plan
-from samnet.job import Job, Options
 from samnet.network import Network
-from samnet.nfr import Codes
-from samnet.progress import loaded_trainer, run_to_end
-from samnet.training import code_rmse
+from samnet.reference.nfr import Codes
+from samnet.training.defaults import plan
+from samnet.training.job import Job, Options
+from samnet.training.loop import code_rmse
+from samnet.training.progress import loaded_trainer, run_to_end
 
 _PEER_SECONDS = 20
 _PEER_SECONDS_A_CHECK = 0.25

@@ -6,8 +6,8 @@ import numpy as np
 import snntorch
 import torch
 
-from samnet import nfr
-from samnet.job import Job
+from samnet.reference import nfr
+from samnet.training.job import Job
 
 
 class Peer:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import VARIANTS, find_variant
+from samnet.hardware.variants import VARIANTS, find_variant
+from samnet_flow.simulation.sources import rtl_sources
 
 # pytest already runs one process a core. This must come before NumPy is imported.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

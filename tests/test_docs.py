@@ -8,14 +8,13 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from samnet_flow import tools
 from samnet_flow.cli import build_parser, main
+from samnet_flow.tools import programs
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(.*)\n((?s:.*?))^```$", re.MULTILINE)
 
@@ -40,7 +39,7 @@ def users_folder(tmp_path, monkeypatch):
         (tmp_path / name).write_text("\n".join(["height,soil,species", *rows]))
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", tools.require("icarus").env["PATH"])
+    monkeypatch.setenv("PATH", programs.require("icarus").env["PATH"])
 
 
 def status_of(words):

@@ -1,14 +1,15 @@
 """The example of learning on the chip."""
 
 import runpy
-from pathlib import Path
 
 import numpy as np
 from matplotlib.image import imread
 
+from tests.paths import ROOT
+
 
 def test_the_frozen_core_degrades_and_the_learning_core_recovers(tmp_path):
-    example = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "drift.py"))
+    example = runpy.run_path(str(ROOT / "examples" / "drift.py"))
     frozen, learning = accuracies = example["deploy"](seed=0, readings_a_day=15)
     assert frozen[0] == learning[0]
     assert np.mean(frozen[:10]) > 0.9 and np.mean(frozen[-10:]) < 0.6

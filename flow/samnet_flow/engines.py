@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from samnet.config import Shape
-from samnet.driver import CoreDriver
-from samnet_flow.compiled_core import open_library
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import find_variant
+from samnet.hardware.variants import find_variant
+from samnet.host.driver import CoreDriver
+from samnet_flow.simulation.compiled_core import open_library
+from samnet_flow.simulation.sources import rtl_sources
 
 
 @contextmanager

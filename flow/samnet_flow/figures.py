@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from samnet.atomic import write_atomically
-from samnet_flow import plots
+from samnet_flow.runs import plots
 
 COLOURS = ("#1f6fb2", "#d9730d", "#2e8b57")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from samnet.errors import SamnetError
-from samnet_flow import process, verilator
-from samnet_flow.results import Results, SimulationError, read_outcomes
-from samnet_flow.simulators import COVERAGE_FILE, SIMULATORS, WAVES_FILE, Design
+from samnet_flow.simulation.results import Results, SimulationError, read_outcomes
+from samnet_flow.simulation.simulators import COVERAGE_FILE, SIMULATORS, WAVES_FILE, Design
+from samnet_flow.tools import process, verilator
 
 __all__ = ["SIMULATORS", "Results", "SimulationError", "launch"]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from samnet.config import Settings, Shape
 from samnet.errors import SamnetError
 from samnet.network import Network
-from samnet.nfr import Codes
+from samnet.reference.nfr import Codes
 
 Order = NDArray[np.int64]
 

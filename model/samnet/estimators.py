@@ -17,13 +17,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from samnet import seeding
 from samnet.config import RULES
 from samnet.data import ClassScaling, Dataset, InputScaling, Table, TargetScaling
-from samnet.defaults import plan
 from samnet.engine import Saturations
 from samnet.errors import SamnetError
-from samnet.job import Job, Options
 from samnet.network import initial_network
-from samnet.nfr import Codes
-from samnet.progress import loaded_trainer, run_to_end, total
+from samnet.reference.nfr import Codes
+from samnet.training.defaults import plan
+from samnet.training.job import Job, Options
+from samnet.training.progress import loaded_trainer, run_to_end, total
 
 _SAMPLES_AT_FIRST_RATE = 2000
 _CHECKS: dict[str, Any] = {"ensure_all_finite": "allow-nan"}  # missing values take the training median

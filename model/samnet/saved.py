@@ -11,14 +11,14 @@ from typing import Any, Self
 import numpy as np
 
 from samnet.atomic import write_atomically
-from samnet.coding import Coding, Rows
 from samnet.config import MAX_PARAMETERS, Config, Shape
 from samnet.data import InputCounts
+from samnet.data.coding import Coding, Rows
 from samnet.engine import Engine, Saturations
 from samnet.errors import SamnetError
 from samnet.network import Network
-from samnet.progress import Best, Progress
-from samnet.trainer import ReferenceTrainer
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.progress import Best, Progress
 
 FILE_NAME = "network.samnet"
 VERSION = 1

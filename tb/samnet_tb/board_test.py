@@ -6,10 +6,10 @@ from cocotb.clock import Clock
 from cocotb.triggers import Timer, with_timeout
 from cocotbext.uart import UartSink, UartSource
 
-from samnet import link, registers
-from samnet.link import Op, Request
-from samnet.registers import Register
-from samnet_tb import bench
+from samnet.host import link, registers
+from samnet.host.link import Op, Request
+from samnet.host.registers import Register
+from samnet_tb.env import bench
 
 BAUD = 1_000_000  # the model counts whole nanoseconds, so everything runs at a third of its speed
 

@@ -7,13 +7,13 @@ from filelock import FileLock, Timeout
 
 from samnet.config import Settings
 from samnet.errors import SamnetError
+from samnet.hardware.variants import Variant
+from samnet.host.serial_transport import MAX_PACKET_CODES, STORE
 from samnet.network import Network
-from samnet.serial_transport import MAX_PACKET_CODES, STORE
 from samnet_flow.board.design import TOP
 from samnet_flow.board.fit import DEVICE, fit
 from samnet_flow.export.generated import check_free, write_files
 from samnet_flow.synthesis.routing import pack_bitstream
-from samnet_flow.variants import Variant
 
 BITSTREAM = f"{TOP}.bin"
 FIGURES = f"{TOP}.json"

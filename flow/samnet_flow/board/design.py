@@ -5,21 +5,21 @@ from pathlib import Path
 import numpy as np
 
 from samnet.config import Settings, Shape
+from samnet.hardware.variants import Variant
 from samnet.network import Network
-from samnet_flow import cache
 from samnet_flow.export.generated import write_files
 from samnet_flow.export.wrapper import WRAPPER_FILE, wrapper_files
-from samnet_flow.sources import BOARD, rtl_sources
-from samnet_flow.variants import Variant
+from samnet_flow.simulation.sources import BOARD, rtl_sources
+from samnet_flow.tools import cache
 
 TOP = "icebreaker"
-PINS = BOARD / f"{TOP}.pcf"
+PINS = BOARD / TOP / f"{TOP}.pcf"
 MHZ = 24
 
 
 def sources(wrapper: Path, core: list[Path] | None = None) -> list[Path]:
-    package = BOARD / "board_pkg.sv"
-    return [*(core or rtl_sources()), wrapper, package, *sorted(set(BOARD.glob("*.sv")) - {package})]
+    package = BOARD / "link" / "board_pkg.sv"
+    return [*(core or rtl_sources()), wrapper, package, *sorted(set(BOARD.glob("*/*.sv")) - {package})]
 
 
 def blank_network(shape: Shape) -> Network:

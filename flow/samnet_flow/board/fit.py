@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from samnet.config import Settings, Shape
 from samnet.errors import SamnetError
+from samnet.hardware.devices import DEVICES
+from samnet.hardware.variants import VARIANTS, Variant, find_variant
 from samnet.network import Network
 from samnet_flow.board import design
 from samnet_flow.export.generated import write_files
 from samnet_flow.export.wrapper import WRAPPER_FILE, wrapper_files
-from samnet_flow.synthesis.devices import DEVICES
 from samnet_flow.synthesis.routing import DoesNotFit, Routed, place_and_route
 from samnet_flow.synthesis.yosys import Netlist, synthesize
-from samnet_flow.variants import VARIANTS, Variant, find_variant
 
 DEVICE = DEVICES["up5k"]
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 
 from samnet.config import Shape
-from samnet.link import BAUD
+from samnet.hardware.variants import Variant
+from samnet.host.link import BAUD
 from samnet_flow.board import design
-from samnet_flow.compiled_core import build_with_shim
-from samnet_flow.variants import Variant
+from samnet_flow.simulation.compiled_core import build_with_shim
 
 SHIM = Path(__file__).with_name("board_shim.cpp")
 CLOCKS_PER_BIT = design.MHZ * 1_000_000 // BAUD

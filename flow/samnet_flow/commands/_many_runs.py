@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser, seeds: int) -> argparse._Mutu
     return earlier_results
 
 
-def workers(args: argparse.Namespace, runs_a_seed: int) -> "Workers":
+def workers(args: argparse.Namespace, runs_a_seed: int) -> Workers:
     from samnet.errors import SamnetError
     from samnet_flow.experiments.grid import Workers
 
@@ -41,7 +41,7 @@ def workers(args: argparse.Namespace, runs_a_seed: int) -> "Workers":
     return Workers(args.scheduler, args.jobs)
 
 
-def data_source(args: argparse.Namespace) -> "DataSource":
+def data_source(args: argparse.Namespace) -> DataSource:
     from samnet_flow.experiments.data_source import DataSource
 
     source, dataset = DataSource.read(args.data, args.test, args.target, args.ignore, args.task)

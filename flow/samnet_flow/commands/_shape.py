@@ -40,7 +40,7 @@ def shape_of(sizes: tuple[int, ...], nc: int | None = None, tc: int | None = Non
     return Shape(inputs // nc, tuple(hidden), outputs // nc, nc, nc, TC if tc is None else tc)
 
 
-def chosen(args: argparse.Namespace, sizes: tuple[int, ...] = SIZES) -> tuple[Config, "SavedNetwork | None"]:
+def chosen(args: argparse.Namespace, sizes: tuple[int, ...] = SIZES) -> tuple[Config, SavedNetwork | None]:
     from samnet.saved import SavedNetwork
 
     if not args.network:

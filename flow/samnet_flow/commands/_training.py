@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from samnet.config import RULES
 
 if TYPE_CHECKING:
-    from samnet.job import Job
+    from samnet.training.job import Job
 
 
 def layer_sizes(text: str) -> tuple[int, ...]:
@@ -78,12 +78,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resume", action="store_true", help="go on with the interrupted run in DIR")
 
 
-def prepare(args: argparse.Namespace) -> "Job":
+def prepare(args: argparse.Namespace) -> Job:
     """Load the data and settle every setting."""
     from samnet.data import load_dataset
-    from samnet.defaults import plan
-    from samnet.job import Options
-    from samnet_flow.run_folder import RunFolder
+    from samnet.training.defaults import plan
+    from samnet.training.job import Options
+    from samnet_flow.runs.run_folder import RunFolder
 
     options = Options(args.rule, args.hidden, args.nc, args.tc, args.epochs, args.seed, args.freeze_hidden)
     RunFolder(args.out, args.overwrite, args.resume).check()  # before the slow part

@@ -20,11 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from samnet.hardware.variants import find_variant
     from samnet_flow.board.bitstream import build_board
     from samnet_flow.board.design import blank_network
     from samnet_flow.board.fit import lane_choices
     from samnet_flow.board.simulated import simulate_board
-    from samnet_flow.variants import find_variant
 
     config, saved = _shape.chosen(args)
     if args.simulate:

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet import nfr
+    from samnet.reference import nfr
 
     if not 0 <= args.value <= 1:
         raise SamnetError(f"the value must be from 0 to 1, not {args.value}")

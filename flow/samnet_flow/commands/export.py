@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from samnet.hardware.variants import find_variant
     from samnet.saved import SavedNetwork
     from samnet_flow.export.folder import exported_files
     from samnet_flow.export.generated import check_free, write_files
-    from samnet_flow.variants import find_variant
 
     variant, saved = find_variant(args.variant), SavedNetwork.load(args.network)
     files = exported_files(saved, variant)

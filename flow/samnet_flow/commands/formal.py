@@ -29,11 +29,11 @@ def run(args: argparse.Namespace) -> None:
 
     from samnet.atomic import write_atomically
     from samnet.errors import SamnetError
-    from samnet_flow import tools
-    from samnet_flow.executor import run_tasks
+    from samnet_flow.experiments.executor import run_tasks
     from samnet_flow.proofs.plan import PROOFS, PROPERTIES
     from samnet_flow.proofs.prover import prove
-    from samnet_flow.sources import rtl_sources
+    from samnet_flow.simulation.sources import rtl_sources
+    from samnet_flow.tools import programs
 
     for prefix in args.only:
         if not any(proof.name.startswith(prefix) for proof in PROOFS):
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             )
     proofs = [proof for proof in PROOFS if proof.name.startswith(tuple(args.only) or "")]
     work = partial(prove, sources=[file.absolute() for file in rtl_sources(args.rtl)], out=args.out)
-    tools.require("yosys")
+    programs.require("yosys")
     args.out.mkdir(parents=True, exist_ok=True)
     (args.out / "formal.json").unlink(missing_ok=True)
 

@@ -16,17 +16,17 @@ def run(args: argparse.Namespace) -> None:
 
     from samnet.config import Shape
     from samnet.errors import SamnetError
-    from samnet_flow import tools
+    from samnet.hardware.variants import VARIANTS
     from samnet_flow.board import design
-    from samnet_flow.sources import CORE, rtl_sources
-    from samnet_flow.variants import VARIANTS
+    from samnet_flow.simulation.sources import CORE, rtl_sources
+    from samnet_flow.tools import programs
 
     shapes = [
         Shape(2, (40,), 1, 5, 5, 20),
         Shape(1, (1,), 1, 1, 1, 1, frac_bits=12, weight_bits=14, potential_bits=16),
         Shape(3, (7, 16, 2), 2, 3, 4, 8, frac_bits=20, weight_bits=22, potential_bits=27),
     ]
-    tool = tools.require("verilator")
+    tool = programs.require("verilator")
     # A user's file may hold several modules, under any name.
     flags = [
         "--lint-only",

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     saved = SavedNetwork.load(args.network)
     table = read_rows(args.file, saved.coding.targets.names)
     if args.port:
-        from samnet.serial_transport import open_board
+        from samnet.host.serial_transport import open_board
 
         with open_board(args.port, saved.config.shape) as board:
             answers, counts = saved.predict(table, board)

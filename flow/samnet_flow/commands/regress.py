@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from samnet.hardware.variants import find_variant
     from samnet_flow.regress import reports
     from samnet_flow.regress.cases import case_for
     from samnet_flow.regress.regression import Regression
     from samnet_flow.regress.worker import pack_sources
-    from samnet_flow.sources import rtl_sources
-    from samnet_flow.variants import find_variant
+    from samnet_flow.simulation.sources import rtl_sources
 
     _check(args)
     began, replaying = time.monotonic(), args.seed is not None
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> None:
-    from samnet_tb.plan import load_plan
+    from samnet_tb.env.plan import load_plan
 
     ranges = {
         "jobs": (1, 10**4),

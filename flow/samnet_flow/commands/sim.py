@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet_flow.checked_run import run_checked
-    from samnet_flow.sources import rtl_sources
-    from samnet_flow.variants import find_variant
+    from samnet.hardware.variants import find_variant
+    from samnet_flow.simulation.checked_run import run_checked
+    from samnet_flow.simulation.sources import rtl_sources
 
     variant = find_variant(args.variant)
     sources = rtl_sources(args.rtl, variant)

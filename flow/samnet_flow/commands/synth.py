@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from samnet.hardware.devices import DEVICES, find_device
 from samnet_flow.commands import _rtl, _shape
-from samnet_flow.synthesis.devices import DEVICES, find_device
 
 PARALLEL_SIZES = (10, 10, 5)  # routes in a few minutes
 
@@ -36,9 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from samnet_flow.sources import rtl_sources
+    from samnet.hardware.variants import find_variant
+    from samnet_flow.simulation.sources import rtl_sources
     from samnet_flow.synthesis.run import Request, run_synthesis
-    from samnet_flow.variants import find_variant
 
     variant = find_variant(args.variant)
     device = find_device(args.device or ("up5k" if variant.lanes else "ecp5"))

@@ -15,13 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet.engine import Engine
-    from samnet.trainer import ReferenceTrainer
-    from samnet_flow.training_run import run_training
+    from samnet.reference.trainer import ReferenceTrainer
+    from samnet_flow.runs.training_run import run_training
 
     job = _training.prepare(args)
     engine: AbstractContextManager[Engine]
     if args.port:
-        from samnet.serial_transport import open_board
+        from samnet.host.serial_transport import open_board
 
         engine = open_board(args.port, job.config.shape)
     elif args.engine == "rtl":

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet_flow.debugging.viewer import find_waves, open_waves
-    from samnet_flow.simulators import WAVES_FILE
+    from samnet_flow.simulation.simulators import WAVES_FILE
 
     folder = find_waves(args.folder, args.replay, args.rtl)
     if args.viewer == "none":

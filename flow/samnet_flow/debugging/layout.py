@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from samnet.config import Shape
-from samnet_flow.checked_core import MAX_VIEWED_SYNAPSES
-from samnet_flow.variants import Variant
-from samnet_tb import bench
-from samnet_tb.evidence import Evidence
-from samnet_tb.record import Place
+from samnet.hardware.variants import Variant
+from samnet_flow.simulation.checked_core import MAX_VIEWED_SYNAPSES
+from samnet_tb.env import bench
+from samnet_tb.env.evidence import Evidence
+from samnet_tb.env.record import Place
 
 GTKWAVE_FILE, SURFER_FILE = FILES = ("waves.gtkw", "waves.sucl")
 
@@ -29,7 +29,7 @@ class Signal(NamedTuple):
 
 class Group(NamedTuple):
     label: str
-    members: Sequence["Signal | Group"]
+    members: Sequence[Signal | Group]
     closed: bool = False
 
 

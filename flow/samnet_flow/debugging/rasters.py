@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from samnet_flow.plots import STYLE
-from samnet_tb.record import MISSING, Comparison, Place, state_columns
+from samnet_flow.runs.plots import STYLE
+from samnet_tb.env.record import MISSING, Comparison, Place, state_columns
 
 _KINDS = {"silent": "white", "spike in both": "#1f6fb2", "spike in one only": "#d62728", "unknown": "#bbbbbb"}
 

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from samnet.driver import CoreDriver
 from samnet.errors import SamnetError
-from samnet_flow.checked_core import open_bench
+from samnet.hardware.variants import Variant
+from samnet.host.driver import CoreDriver
 from samnet_flow.debugging import layout, values
 from samnet_flow.launcher import LOG_FILE, RESULTS_FILE, SimulationError
-from samnet_flow.simulators import WAVES_FILE
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import Variant
-from samnet_tb import evidence as evidence_file
-from samnet_tb import record
-from samnet_tb.diagnosis import LEAD_PREFIX, diagnose
-from samnet_tb.evidence import Evidence
+from samnet_flow.simulation.checked_core import open_bench
+from samnet_flow.simulation.simulators import WAVES_FILE
+from samnet_flow.simulation.sources import rtl_sources
+from samnet_tb.env import evidence as evidence_file
+from samnet_tb.env import record
+from samnet_tb.env.diagnosis import LEAD_PREFIX, diagnose
+from samnet_tb.env.evidence import Evidence
 
 FOLDER = "replay"
 VALUES, RASTERS = "values.txt", "rasters.png"

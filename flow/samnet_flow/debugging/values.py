@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samnet_tb.record import MISSING, Comparison, Place, state_columns
+from samnet_tb.env.record import MISSING, Comparison, Place, state_columns
 
 _STEPS_BEFORE, _STEPS_AFTER = 4, 2
 _MOST_OTHERS = 24
@@ -58,4 +58,4 @@ def _pair(comparison: Comparison, place: Place) -> list[str]:
 
 def _aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, cells)) for cells in zip(header, *rows, strict=True)]
-    return [*("  ".join(map(str.rjust, row, widths)).rstrip() for row in (header, *rows)), ""]
+    return [*("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in (header, *rows)), ""]

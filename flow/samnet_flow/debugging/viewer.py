@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from samnet.errors import SamnetError
-from samnet_flow import tools
 from samnet_flow.debugging import layout, replay
-from samnet_flow.simulators import WAVES_FILE
-from samnet_tb.evidence import Evidence
+from samnet_flow.simulation.simulators import WAVES_FILE
+from samnet_flow.tools import programs
+from samnet_tb.env.evidence import Evidence
 
 
 def find_waves(run_dir: Path, again: bool = False, user_rtl: Sequence[Path] = ()) -> Path:
@@ -42,7 +42,7 @@ def open_waves(folder: Path, viewer: str | None) -> None:
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         command = shlex.join([viewer, *arguments])
         raise SamnetError(f"there is no display to open {viewer} on. Where there is one, run: {command}")
-    program = shutil.which("surfer") if viewer == "surfer" else tools.require("gtkwave").path
+    program = shutil.which("surfer") if viewer == "surfer" else programs.require("gtkwave").path
     if not program:
         raise SamnetError("surfer is not on PATH; install it, or use --viewer gtkwave")
     print(f"opening {folder / WAVES_FILE} in {viewer}", flush=True)

@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from samnet import baselines
 from samnet.data import Dataset, RegressionScaling, Table, load_dataset
-from samnet.defaults import plan
-from samnet.evaluation import error_scores
-from samnet.job import Options
-from samnet.trainer import ReferenceTrainer
-from samnet.training import train
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.defaults import plan
+from samnet.training.evaluation import error_scores
+from samnet.training.job import Options
+from samnet.training.loop import train
 from samnet_flow.experiments.data_source import DataSource
-from samnet_flow.model_version import require_model
+from samnet_flow.experiments.model_version import require_model
 
 METHODS = {"sam": "SAM", "spikeprop": "SpikeProp", "spikelm": "SpikeLM"}
 

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from samnet.data.table import counted
-from samnet_flow.executor import run_tasks
 from samnet_flow.experiments.comparison import METHODS, Terms, Trial, run_trial
 from samnet_flow.experiments.data_source import DataSource
+from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.experiments.grid import Result, Workers, progress_bar
+from samnet_flow.experiments.model_version import model_digest
 from samnet_flow.experiments.result_folder import (
     ResultFolder,
     markdown_table,
@@ -23,8 +24,7 @@ from samnet_flow.experiments.result_folder import (
     score_text,
 )
 from samnet_flow.figures import COLOURS, drawing
-from samnet_flow.model_version import model_digest
-from samnet_flow.plots import shortened
+from samnet_flow.runs.plots import shortened
 
 RUNS, TABLE, PLOT = RESULTS = ("runs.csv", "table.md", "compare.png")
 

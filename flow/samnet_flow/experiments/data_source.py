@@ -11,7 +11,7 @@ from typing import Self
 from samnet.data import BUILTIN_NAMES, Dataset, load_dataset
 from samnet.data.targets import Task
 from samnet.errors import SamnetError
-from samnet_flow.cache import digest
+from samnet_flow.tools.cache import digest
 
 
 @dataclass(frozen=True)

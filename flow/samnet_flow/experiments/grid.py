@@ -13,15 +13,15 @@ from tqdm import tqdm
 from samnet.config import RATES
 from samnet.data import Dataset, load_dataset
 from samnet.data.table import counted
-from samnet.defaults import plan
-from samnet.job import Job, Options
-from samnet.progress import run_to_end
-from samnet_flow.cache import digest
-from samnet_flow.executor import run_tasks
+from samnet.training.defaults import plan
+from samnet.training.job import Job, Options
+from samnet.training.progress import run_to_end
 from samnet_flow.experiments import journal
 from samnet_flow.experiments.data_source import DataSource
+from samnet_flow.experiments.executor import run_tasks
+from samnet_flow.experiments.model_version import model_digest, require_model
 from samnet_flow.experiments.result_folder import ResultFolder
-from samnet_flow.model_version import model_digest, require_model
+from samnet_flow.tools.cache import digest
 
 Result = dict[str, Any]
 Measure = Callable[[Job], Result]
@@ -51,7 +51,7 @@ class Point(Options):
         return replace(job, config=replace(config, shape=shape))
 
     @property
-    def setting(self) -> "Point":
+    def setting(self) -> Point:
         """What runs that differ only in their seed have in common."""
         return replace(self, seed=0)
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from samnet.evaluation import evaluate
-from samnet.job import Job
 from samnet.network import Network
-from samnet.progress import loaded_trainer
-from samnet.trainer import ReferenceTrainer
-from samnet.training import train
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.evaluation import evaluate
+from samnet.training.job import Job
+from samnet.training.loop import train
+from samnet.training.progress import loaded_trainer
 from samnet_flow.experiments.minima import MinimumTracker
 
 

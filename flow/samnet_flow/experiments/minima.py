@@ -12,12 +12,12 @@ from numba import njit
 from numba.extending import register_jitable
 
 from samnet.engine import Order, checked_samples
-from samnet.job import Job
-from samnet.kernel import run_samples
 from samnet.network import Network, initial_network
-from samnet.nfr import Codes
-from samnet.trainer import ReferenceTrainer
-from samnet_flow.model_version import model_digest
+from samnet.reference.kernel import run_samples
+from samnet.reference.nfr import Codes
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.job import Job
+from samnet_flow.experiments.model_version import model_digest
 
 _NONE_YET = np.iinfo(np.int64).max
 

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from samnet import nfr
-from samnet.evaluation import evaluate
-from samnet.job import Job
-from samnet.trainer import ReferenceTrainer
-from samnet.training import train
+from samnet.reference import nfr
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.evaluation import evaluate
+from samnet.training.job import Job
+from samnet.training.loop import train
 from samnet_flow.experiments import measures
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.grid import Grid, Point, Result, Workers

@@ -10,7 +10,7 @@ from typing import Any
 
 from samnet.atomic import write_atomically
 from samnet.errors import SamnetError
-from samnet_flow.run_folder import METRICS, RunFolder
+from samnet_flow.runs.run_folder import METRICS, RunFolder
 
 
 @dataclass(frozen=True)
@@ -87,4 +87,4 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header. Padded, so that it reads well in a terminal too."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths, strict=False))} |" for line in lines)

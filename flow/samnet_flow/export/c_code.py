@@ -7,13 +7,13 @@ from peakrdl_cheader.c_standards import CStandard
 from peakrdl_cheader.exporter import CHeaderExporter
 from systemrdl import RDLCompiler
 
-from samnet import registers
-from samnet.coding import Coding
 from samnet.config import Config
 from samnet.data import ClassScaling, RegressionScaling
+from samnet.data.coding import Coding
 from samnet.data.inputs import Category, Measure, Unused
+from samnet.host import registers
 from samnet_flow.export.generated import Files, render
-from samnet_flow.sources import RTL
+from samnet_flow.simulation.sources import RTL
 
 _HEADER = "samnet_registers.h"
 

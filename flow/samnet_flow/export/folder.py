@@ -3,16 +3,16 @@
 import numpy as np
 
 from samnet.config import Settings
+from samnet.hardware.variants import Variant
+from samnet.host.registers import Register
 from samnet.network import Network
-from samnet.registers import Register
+from samnet.reference.trainer import ReferenceTrainer
 from samnet.saved import SavedNetwork
-from samnet.trainer import ReferenceTrainer
-from samnet_flow.compiled_core import SHIM
 from samnet_flow.export.c_code import c_files
 from samnet_flow.export.generated import Files, render
 from samnet_flow.export.wrapper import WRAPPER, core_ports, hex_lines, wrapper_files
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import Variant
+from samnet_flow.simulation.compiled_core import SHIM
+from samnet_flow.simulation.sources import rtl_sources
 
 _BENCH_FILES = {"vectors_file": f"{WRAPPER}_vectors.hex", "learned_file": f"{WRAPPER}_learned.hex"}
 _BENCH_CLOCKS = 30_000  # a few seconds on Icarus

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samnet import registers
 from samnet.config import Settings
+from samnet.hardware.variants import Variant
+from samnet.host import registers
+from samnet.host.registers import Register
 from samnet.network import Network
-from samnet.registers import Register
 from samnet_flow.export.generated import Files, render
-from samnet_flow.sources import CORE, RTL
-from samnet_flow.variants import Variant
+from samnet_flow.simulation.sources import CORE, RTL
 
 WRAPPER = "samnet_network"
 WRAPPER_FILE = f"{WRAPPER}.sv"

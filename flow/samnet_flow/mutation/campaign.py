@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from samnet.config import Shape
-from samnet_flow.executor import run_tasks
+from samnet.hardware.variants import Variant
+from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.mutation import equivalence, judge, netlist
 from samnet_flow.mutation.judge import Fate
 from samnet_flow.mutation.netlist import Mutant, Subject
-from samnet_flow.sources import rtl_sources
-from samnet_flow.variants import Variant
+from samnet_flow.simulation.sources import rtl_sources
 
 # Small, yet with two hidden layers, rows that end in mid-word, potentials that can saturate, and a window
 # long enough for a trace to reach its top bit.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from samnet_flow.mutation.netlist import HDL, ORIGINAL, Mutant
 from samnet_flow.proofs import abc, plan
-from samnet_flow.sources import RTL
+from samnet_flow.simulation.sources import RTL
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 
 # Merges the registers of the two cores that agree by induction. PDR then has little left to do, or too much.

@@ -8,11 +8,16 @@ from typing import NamedTuple
 from samnet.errors import SamnetError
 from samnet_flow.launcher import LOG_FILE, RESULTS_FILE, SimulationError, launch
 from samnet_flow.mutation.netlist import TAPPED_CORE, Subject
-from samnet_flow.results import read_outcomes
-from samnet_flow.sources import RTL
-from samnet_tb import bench
+from samnet_flow.simulation.results import read_outcomes
+from samnet_flow.simulation.sources import RTL
+from samnet_tb.env import bench
 
-_MODULES = ("mutant_forks", "core_tests", "register_tests", "directed_tests")
+_MODULES = (
+    "mutation.forks",
+    "core_tests.random_tests",
+    "core_tests.register_tests",
+    "core_tests.directed_tests",
+)
 _BENCH_ASSERTION = re.compile(r"%(?:Error|Fatal).*Assertion failed in \S*samnet_bench\S*: (.*)")
 # An outcome's message starts with the exception's name, unless that is an assertion.
 _CRASH = re.compile(r"(?!Mismatch)[A-Z]\w*(Error|Exception|Failure|Exit)\b")

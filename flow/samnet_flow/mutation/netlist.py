@@ -7,8 +7,8 @@ from pathlib import Path
 
 import samnet_tb
 from samnet.config import Shape
+from samnet.hardware.variants import Variant
 from samnet_flow.synthesis.yosys import read_command, run_yosys
-from samnet_flow.variants import Variant
 
 HDL = Path(samnet_tb.__file__).with_name("mutation")
 TAPPED_CORE = HDL / "tapped_core.sv"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from samnet_flow import process, tools
+from samnet_flow.tools import process, programs
 
 LOG = "abc.log"
 # The second is what PDR prints when simplification has left it only constants. A failure must be ruled out.
@@ -36,7 +36,7 @@ def write_command(name: str) -> str:
 
 def run(name: str, script: str, folder: Path) -> str:
     """What ABC prints for a script on the graph `name`, with its assumptions applied."""
-    yosys = tools.require("yosys")
+    yosys = programs.require("yosys")
     script = f"read_aiger {name}.aig; fold; strash; {script}"
     command: process.Command = [yosys.path.with_name("yosys-abc"), "-s", "-c", script]
     return "\n".join(process.check(command, "proving", cwd=folder, env=yosys.env, log=folder / LOG))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from samnet.config import MAX_HIDDEN_LAYERS, Shape
-from samnet_flow.variants import Variant, find_variant
+from samnet.hardware.variants import Variant, find_variant
 
 # Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
 MEASURED_BUILDS = (
@@ -29,7 +29,7 @@ class Case:
 
     def modules(self, tests: Sequence[str]) -> str:
         registers = self.seed % _REGISTER_TEST_EVERY == 0 or "RegisterTest" in tests
-        return "samnet_tb.core_tests" + ",samnet_tb.register_tests" * registers
+        return "samnet_tb.core_tests.random_tests" + ",samnet_tb.core_tests.register_tests" * registers
 
     def __str__(self) -> str:
         shape = self.shape

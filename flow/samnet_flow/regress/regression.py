@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from samnet_flow.executor import run_tasks
+from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.regress import code_coverage
 from samnet_flow.regress.cases import Case
 from samnet_flow.regress.code_coverage import CodeCoverage, Point
 from samnet_flow.regress.worker import WHOLE_SEED, SeedResult, Sources, run_seed
-from samnet_flow.results import Outcome
-from samnet_tb.plan import Feature, load_plan
+from samnet_flow.simulation.results import Outcome
+from samnet_tb.env.plan import Feature, load_plan
 
 TARGETS = {"line": 100, "branch": 100, "toggle": 95, "functional": 100}  # per cent
 

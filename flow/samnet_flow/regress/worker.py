@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from samnet_flow import cache
 from samnet_flow.launcher import HDL_ERROR, SimulationError, launch
-from samnet_flow.process import ToolTimeout
 from samnet_flow.regress.cases import Case
 from samnet_flow.regress.code_coverage import Point, read_points
-from samnet_flow.results import Outcome
-from samnet_flow.simulators import COVERAGE_FILE
-from samnet_tb import bench
-from samnet_tb.plan import bins_file
+from samnet_flow.simulation.results import Outcome
+from samnet_flow.simulation.simulators import COVERAGE_FILE
+from samnet_flow.tools import cache
+from samnet_flow.tools.process import ToolTimeout
+from samnet_tb.env import bench
+from samnet_tb.env.plan import bins_file
 
 WHOLE_SEED = "simulation"  # stands for a test's name in a failure that belongs to none
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from samnet.config import Config
-from samnet.driver import CoreDriver
 from samnet.errors import SamnetError
+from samnet.hardware.variants import Variant
+from samnet.host.driver import CoreDriver
 from samnet.network import Network
-from samnet_flow import tools
-from samnet_flow.checked_core import open_bench
 from samnet_flow.debugging.replay import plain_reason
 from samnet_flow.launcher import SimulationError
-from samnet_flow.simulators import TIMESCALE
-from samnet_flow.sources import RTL
+from samnet_flow.simulation.checked_core import open_bench
+from samnet_flow.simulation.simulators import TIMESCALE
+from samnet_flow.simulation.sources import RTL
 from samnet_flow.synthesis.workload import smooth_task
 from samnet_flow.synthesis.yosys import Netlist, run_yosys
-from samnet_flow.variants import Variant
+from samnet_flow.tools import programs
 
 HDL = Path(__file__).with_name("hdl")
 
@@ -73,7 +73,7 @@ def simulation_sources(netlist: Netlist, parameters: Iterable[str]) -> list[Path
     declared = f"module {netlist.top} #(parameter {', '.join(f'{name} = 0' for name in parameters)}) ("
     gates.write_text(gates.read_text("utf-8").replace(f"module {netlist.top}(", declared), "utf-8")
     theirs, ours = MODELS[netlist.device.family.name]
-    share = tools.require("yosys").prefix / "share" / "yosys"
+    share = programs.require("yosys").prefix / "share" / "yosys"
     texts = [
         _MODEL_OPTIONS,
         *((share / name).read_text("utf-8") for name in theirs),

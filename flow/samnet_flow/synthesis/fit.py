@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import log2
 
 from samnet.config import Shape
-from samnet_flow.synthesis.devices import DEVICES, ICE40, Area, Device, Family
+from samnet.hardware.devices import DEVICES, ICE40, Area, Device, Family
+from samnet.hardware.variants import MAX_LANES, MAX_PARALLEL_SYNAPSES, VARIANTS, Variant, find_variant
 from samnet_flow.synthesis.routing import DoesNotFit
-from samnet_flow.variants import MAX_LANES, MAX_PARALLEL_SYNAPSES, VARIANTS, Variant, find_variant
 
 _HOPELESS = 2  # times a device's LUTs; far beyond the estimate's error
 _ROUTABLE = 0.75  # of a device's LUTs; carry chains and lone flip-flops take cells too
@@ -82,7 +82,7 @@ def estimated_brams(shape: Shape, variant: Variant, family: Family) -> int:
     words = [-(-senders // lanes) for senders in shape.sizes[:-1]]
     weight_words = sum(-(-senders // lanes) * neurons for senders, neurons in pairwise(shape.sizes))
     count_bits = shape.tc.bit_length()
-    memories = [  # depth and width, as in rtl/folded
+    memories = [  # depth and width, as in rtl/engines/folded
         (weight_words, lanes * shape.weight_bits),
         (sum(shape.sizes[1:]), shape.potential_bits + shape.weight_bits),
         (sum(shape.sizes[1:]), 2),

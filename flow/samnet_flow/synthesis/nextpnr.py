@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from samnet.errors import SamnetError
-from samnet_flow import cache, process
-from samnet_flow.tools import Tool
+from samnet_flow.tools import cache, process
+from samnet_flow.tools.programs import Tool
 
 OLDEST = (0, 7)
 YOWASP_VERSION = "0.11.1.*"
@@ -45,7 +45,7 @@ def _nextpnr(family: str, search_path: tuple[str, ...], cache_root: Path) -> Too
     for program in _candidates(name, search_path):
         try:
             found = re.search(r"Version \D*((\d+)\.(\d+)[.\d]*)", Tool(name, program, "").ask("--version"))
-        except (OSError, subprocess.SubprocessError):
+        except OSError, subprocess.SubprocessError:
             continue
         if found and (int(found[2]), int(found[3])) >= OLDEST:
             return Tool(name, program, found[1])

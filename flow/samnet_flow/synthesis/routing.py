@@ -10,9 +10,9 @@ from threading import Event
 
 from samnet.atomic import write_atomically
 from samnet.errors import SamnetError
-from samnet_flow import process
 from samnet_flow.synthesis.nextpnr import require_nextpnr, require_packer
 from samnet_flow.synthesis.yosys import Netlist
+from samnet_flow.tools import process
 
 # For each family: the option and suffix of its pin constraints, and of its routed configuration.
 _CONSTRAINTS = {"ice40": ("--pcf", "pcf"), "ecp5": ("--lpf", "lpf")}

@@ -11,18 +11,18 @@ from typing import Any
 from samnet.atomic import write_atomically
 from samnet.config import Config
 from samnet.errors import SamnetError
+from samnet.hardware.devices import Device
+from samnet.hardware.variants import Variant
 from samnet.network import Network, initial_network
-from samnet_flow import tools
-from samnet_flow.run_folder import METRICS, RunFolder
-from samnet_flow.sources import CORE, RTL
+from samnet_flow.runs.run_folder import METRICS, RunFolder
+from samnet_flow.simulation.sources import CORE, RTL
 from samnet_flow.synthesis import fit
 from samnet_flow.synthesis.check import HDL, MODELS, check_netlist
-from samnet_flow.synthesis.devices import Device
 from samnet_flow.synthesis.nextpnr import require_nextpnr
 from samnet_flow.synthesis.routing import DoesNotFit, route_seeds
 from samnet_flow.synthesis.workload import count_clocks
 from samnet_flow.synthesis.yosys import Netlist, enclose, synthesize
-from samnet_flow.variants import Variant
+from samnet_flow.tools import programs
 
 HARNESS = "samnet_harness"
 TARGET_MHZ = {"ice40": 24, "ecp5": 50}  # what the placer aims at
@@ -86,7 +86,7 @@ def _area(request: Request, netlist: Netlist) -> Metrics:
         "samples_per_second": None,
         "steps_checked": 0,
         "cells": netlist.cells,
-        "yosys": tools.require("yosys").version,
+        "yosys": programs.require("yosys").version,
     }
 
 

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samnet import nfr, seeding
+from samnet import seeding
 from samnet.config import RATES, Config, Shape
-from samnet.driver import CoreDriver
 from samnet.errors import SamnetError
+from samnet.hardware.variants import Variant
+from samnet.host.driver import CoreDriver
 from samnet.network import Network
-from samnet.nfr import Codes
-from samnet.training import train
-from samnet_flow.compiled_core import open_library
-from samnet_flow.variants import Variant
+from samnet.reference import nfr
+from samnet.reference.nfr import Codes
+from samnet.training.loop import train
+from samnet_flow.simulation.compiled_core import open_library
 
 _ROWS, _EPOCHS = 32, 30
 _MOST_WORK = 25_000_000  # synapse updates; a few seconds on one lane

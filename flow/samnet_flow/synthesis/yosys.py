@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from samnet.errors import SamnetError
-from samnet_flow import process, tools
-from samnet_flow.synthesis.devices import Area, Device
+from samnet.hardware.devices import Area, Device
+from samnet_flow.tools import process, programs
 
 _MULTIPLYING_CELLS = ("$mul", "$div", "$mod", "$divfloor", "$modfloor", "$pow")
 _UNROLL_LIMIT = 5_000_000  # the loops that clear a RAM at power-up are as long as the RAM
@@ -73,7 +73,7 @@ def _write_commands(top: str) -> list[str]:
 
 
 def run_yosys(commands: Sequence[str], what: str, folder: Path, name: str = "yosys") -> None:
-    tool = tools.require("yosys")
+    tool = programs.require("yosys")
     (folder / f"{name}.ys").write_text("".join(f"{command}\n" for command in commands), encoding="utf-8")
     (folder / f"{name}.log").unlink(missing_ok=True)
     # ABC cannot work in a temporary folder with a space in its path.

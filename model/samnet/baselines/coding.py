@@ -32,7 +32,7 @@ class InputCode:
     reference_time: float
 
     @classmethod
-    def from_rows(cls, x: np.ndarray, fields: int, reference_time: float) -> "InputCode":
+    def from_rows(cls, x: np.ndarray, fields: int, reference_time: float) -> InputCode:
         low, high = x.min(axis=0), x.max(axis=0)
         two_valued = ((x == low) | (x == high)).all(axis=0)
         neurons = np.where(low == high, 0, np.where(two_valued, 1, fields))

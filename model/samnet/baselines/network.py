@@ -60,10 +60,10 @@ class Network:
         hidden = Spikes(*kernels.fire_rows(self.hidden, inputs))
         return hidden, Spikes(*kernels.fire_rows(self.output, hidden.times))
 
-    def copy(self) -> "Network":
+    def copy(self) -> Network:
         return Network(self.hidden.copy(), self.output.copy(), self.signed)
 
-    def moved(self, step: np.ndarray) -> "Network":
+    def moved(self, step: np.ndarray) -> Network:
         """A copy with `step` added: hidden weights first, then output weights."""
         hidden = self.hidden + step[: self.hidden.size].reshape(self.hidden.shape)
         output = self.output + step[self.hidden.size :].reshape(self.output.shape)

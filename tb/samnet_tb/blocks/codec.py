@@ -5,10 +5,10 @@ from typing import Any
 
 import cocotb
 
-from samnet import nfr
-from samnet.registers import REJECTED_RESULT
-from samnet_tb.bench import parameter
+from samnet.host.registers import REJECTED_RESULT
+from samnet.reference import nfr
 from samnet_tb.blocks.pins import expect, read, settle, start_clock, tick
+from samnet_tb.env.bench import parameter
 
 _PACKETS = 60
 

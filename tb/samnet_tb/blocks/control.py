@@ -6,8 +6,8 @@ from typing import Any
 
 import cocotb
 
-from samnet_tb.bench import parameter
 from samnet_tb.blocks.pins import CASES, built_sizes, expect, read, settle, start_clock, tick
+from samnet_tb.env.bench import parameter
 
 
 @cocotb.test()

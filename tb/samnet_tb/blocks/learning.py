@@ -6,10 +6,10 @@ from typing import Any
 
 import cocotb
 
-from samnet import learning
 from samnet.config import RATES, SETTING_FRAC_BITS, THRESHOLD_RATES, TRACE_FRAC_BITS
-from samnet_tb.bench import parameter
+from samnet.reference import learning
 from samnet_tb.blocks.pins import CASES, ERROR_BITS, expect, settle, signed, width
+from samnet_tb.env.bench import parameter
 
 
 @cocotb.test()

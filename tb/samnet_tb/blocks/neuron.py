@@ -5,10 +5,10 @@ from typing import Any
 
 import cocotb
 
-from samnet import learning, neuron
 from samnet.config import SETTING_FRAC_BITS, TRACE_FRAC_BITS
-from samnet_tb.bench import parameter
+from samnet.reference import learning, neuron
 from samnet_tb.blocks.pins import CASES, ERROR_BITS, expect, settle, signed, start_clock, tick, width
+from samnet_tb.env.bench import parameter
 
 
 @cocotb.test()

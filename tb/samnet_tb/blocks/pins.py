@@ -6,7 +6,7 @@ from typing import Any
 from cocotb.clock import Clock
 from cocotb.triggers import Timer
 
-from samnet_tb.bench import parameter, top
+from samnet_tb.env.bench import parameter, top
 
 CASES = 1000
 ERROR_BITS = {0: 0b00, 1: 0b01, -1: 0b10}  # error_t

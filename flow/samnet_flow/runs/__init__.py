@@ -1,0 +1,1 @@
+"""A training run: its folder, its summary and its report."""

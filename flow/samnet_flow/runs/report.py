@@ -1,0 +1,70 @@
+"""A training run's report: one HTML file that needs no other, and the fit as a picture."""
+
+import base64
+import io
+import warnings
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from samnet.atomic import write_atomically
+from samnet.network import Network, initial_network
+from samnet.training.evaluation import evaluate
+from samnet.training.job import Job
+from samnet.training.progress import Progress, loaded_trainer
+from samnet_flow.runs import plots, summary
+from samnet_flow.runs.run_folder import FIT, REPORT
+
+_MOST_RECORDED_VALUES = 40_000_000  # a record holds every weight at every step
+
+
+def write_report(
+    folder: Path, job: Job, progress: Progress, after: plots.Evaluations, metrics: dict[str, Any]
+) -> None:
+    config, network = job.config, progress.kept
+    before = evaluate(loaded_trainer(config, initial_network(config)), job)
+    with matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figures = {
+            "fit": plots.fit(job, before, after),
+            "curve": plots.learning_curve(*np.transpose(progress.curve)),
+            "weights": plots.weight_ranges(config.shape, network.layers),
+        }
+        if config.shape.steps * config.shape.parameters <= _MOST_RECORDED_VALUES:
+            record = loaded_trainer(config, network).run_recorded(job.inputs[0])
+            figures["raster"] = plots.raster(config.shape, record.spikes)
+        images = {name: base64.b64encode(_render(figure, "svg")).decode() for name, figure in figures.items()}
+        write_atomically(folder / FIT, _render(figures["fit"], "png"))
+    template = files(__package__).joinpath("report.html.j2").read_text("utf-8")
+    page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
+        title=Path(job.dataset.train.source).name,
+        job=summary.describe_job(job),
+        results=summary.describe_results(job, metrics),
+        notes=job.dataset.notes,
+        task=job.dataset.task,
+        images=images,
+        ranges=_ranges(network),
+        shape=config.shape,
+    )
+    write_atomically(folder / REPORT, page.encode(errors="replace"))
+
+
+def _render(figure: Figure, kind: str) -> bytes:
+    contents = io.BytesIO()
+    figure.savefig(contents, format=kind, dpi=110)
+    figure.set_layout_engine(None)  # laid out now, so that the next format is drawn only once
+    return contents.getvalue()
+
+
+def _ranges(network: Network) -> list[tuple[str, float, float]]:
+    """Each layer's largest weight and threshold, as shares of the largest that the core can hold."""
+    limit = 2 ** (network.shape.weight_bits - 1)
+    return [
+        (name, np.abs(layer[:, :-1]).max() / limit, np.abs(layer[:, -1]).max() / limit)
+        for name, layer in zip(plots.layer_names(network.shape)[1:], network.layers, strict=True)
+    ]

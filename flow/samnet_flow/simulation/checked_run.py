@@ -1,0 +1,128 @@
+"""A training run in the cocotb bench, and what it tells the user when the core and the model differ."""
+
+import argparse
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from samnet import seeding
+from samnet.atomic import write_atomically
+from samnet.errors import SamnetError
+from samnet.hardware.variants import Variant
+from samnet.host.driver import CoreDriver
+from samnet.saved import FILE_NAME, SavedNetwork
+from samnet.training.job import Job
+from samnet_flow.debugging import layout, replay
+from samnet_flow.launcher import SimulationError
+from samnet_flow.runs.run_folder import METRICS
+from samnet_flow.runs.training_run import run_training
+from samnet_flow.simulation.checked_core import BenchTransport, open_bench
+from samnet_flow.simulation.corners import check_corners
+from samnet_tb.env import evidence
+
+# Synapse operations that take two or three minutes. A fixed figure keeps --quick repeatable.
+_QUICK_WORK = {"verilator": 600_000_000, "icarus": 8_000_000}
+_WAVES_SLOWDOWN = {"verilator": 100, "icarus": 4}  # and keeps the file small
+
+
+def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: Sequence[Path]) -> None:
+    if args.quick and args.epochs is None:
+        job = _shortened(job, args, variant)
+    shape = job.config.shape
+    bench: BenchTransport | None = None
+
+    @contextmanager
+    def open_engine() -> Iterator[CoreDriver]:
+        nonlocal bench
+        first_epoch = SavedNetwork.load(args.out / FILE_NAME).progress.epoch if args.resume else 0
+        print(
+            f"starting the {variant.name} core in {args.simulator}; a new shape is compiled first", flush=True
+        )
+        replay.forget(args.out)
+        try:
+            with open_bench(shape, variant, sources, args.out, args.simulator, waves=args.waves) as bench:
+                yield CoreDriver(bench, shape)
+        except SimulationError as error:
+            raise _failure(error, _place(job, bench, first_epoch), args, bench) from None
+        finally:
+            if args.waves:
+                layout.write(args.out)
+        if args.rtl:
+            _check_corners(job, args, variant, sources, bench)
+
+    outcome = run_training(job, args, open_engine())
+    assert bench
+    totals = bench.totals
+    training_steps = totals["training_samples"] * shape.steps
+    clocks_per_step = totals["training_clocks"] / training_steps if training_steps else None
+    lines = [f"{totals['steps']:,} steps checked, 0 mismatches"]
+    lines += [f"{clocks_per_step:.1f} clocks a training step"] if clocks_per_step else []
+    lines += (
+        [f"waveforms in {args.out / 'waves.fst'}; `samnet waves {args.out}` opens them"] if args.waves else []
+    )
+    outcome.add(
+        {
+            "steps_checked": totals["steps"],
+            "mismatches": 0,
+            "clocks": totals["training_clocks"],
+            "clocks_per_step": clocks_per_step,
+            "variant": variant.name,
+            "simulator": args.simulator,
+        },
+        lines,
+    )
+
+
+def _shortened(job: Job, args: argparse.Namespace, variant: Variant) -> Job:
+    shape = job.config.shape
+    work = _QUICK_WORK[args.simulator] // (_WAVES_SLOWDOWN[args.simulator] if args.waves else 1)
+    step_work = max(variant.clocks_per_step(shape) * max(variant.lanes, 10), shape.synapses)
+    epochs = max(work // (step_work * shape.steps * len(job.inputs)), 1)
+    if epochs >= job.config.epochs:
+        return job
+    print(f"running {epochs:,} epochs to be quick; EPOCHS={job.config.epochs} (--epochs) gives the whole run")
+    return replace(job, config=replace(job.config, epochs=epochs))
+
+
+def _check_corners(
+    job: Job, args: argparse.Namespace, variant: Variant, sources: Sequence[Path], bench: BenchTransport
+) -> None:
+    print("training matched the model; checking your modules at saturation and at thresholds", flush=True)
+    folder = args.out / "corners"
+    (folder / evidence.FILE_NAME).unlink(missing_ok=True)
+    try:
+        check_corners(job.config.shape, variant, sources, args.rtl, args.simulator, folder)
+    except SimulationError as error:
+        # So that the replay is of this failure, and not of the last training sample.
+        (args.out / evidence.FILE_NAME).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            (folder / evidence.FILE_NAME).replace(args.out / evidence.FILE_NAME)
+        raise _failure(error, "a small core at its corners, ", args, bench) from None
+
+
+def _place(job: Job, bench: BenchTransport | None, first_epoch: int) -> str:
+    """Where in the run the bench has got to, which it cannot know itself."""
+    if bench is None or (packet := bench.packet_under_way) is None:
+        return ""
+    if len(packet) == job.config.shape.inputs:
+        return f"inference on codes {packet.tolist()}, "
+    epoch, sample = divmod(bench.totals["training_samples"], len(job.inputs))
+    epoch += first_epoch
+    row = seeding.shuffled_rows(job.config.seed, len(job.inputs), range(epoch, epoch + 1))[0, sample]
+    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), "
+
+
+def _failure(
+    error: SimulationError, place: str, args: argparse.Namespace, bench: BenchTransport | None
+) -> SamnetError:
+    """Leaves the failure in metrics.json, and replays it."""
+    reason, steps = replay.plain_reason(error), bench.totals.get("steps", 0) if bench else 0
+    metrics = {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
+    write_atomically(args.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
+    options = [word for word in args.command_line[2:] if word not in ("--overwrite", "--resume")]
+    command = shlex.join([*args.command_line[:2], "--overwrite", *options])
+    lines = ["the RTL failed its check", place + reason, f"log: {error.results.log}", f"reproduce: {command}"]
+    return SamnetError("\n  ".join([*lines, *replay.explain(args.out, reason)]))

@@ -1,0 +1,1 @@
+"""Finding, fetching, caching and running outside programs."""

@@ -1,0 +1,1 @@
+"""The reference trainer: the equations in fixed point, and the compiled loop that runs them."""

@@ -1,0 +1,254 @@
+"""The compiled loop that takes samples through the equations, one time step after another."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from samnet.reference import learning, neuron, nfr, simd
+from samnet.reference.neuron import equation
+from samnet.reference.simd import BLOCK, any_set, append_set, load, repeat, store
+
+Ints = NDArray[np.int32]
+
+equation(nfr.spike_count)
+equation(nfr.next_spike)
+
+
+class Plan(NamedTuple):
+    """The shape and the settings. Arrays have one entry a layer, the input being layer 0."""
+
+    size: Ints
+    start: Ints  # of the layer in the arrays of `State`, where each is padded to whole blocks
+    matrix: Ints  # of the layer's [sender, neuron] weights in `parameters`; thresholds are one more row
+    learn: Ints
+    rate: Ints
+    threshold_rate: Ints
+    input_nc: int
+    output_nc: int
+    tc: int
+    frac_bits: int
+    weight_bits: int
+    potential_bits: int
+    paper_rule: bool
+    reset: int
+    window: int
+    dither_mask: int
+
+
+class State(NamedTuple):
+    """One entry a neuron. Nothing here outlives a sample."""
+
+    potential: Ints
+    trace: Ints
+    phase: Ints  # of an input's or a teacher's NFR code
+    surplus: Ints
+    decoded: Ints
+    quota: Ints  # spikes a window in an input's or a teacher's NFR code
+    spike: Ints
+    margin: Ints
+    error: Ints
+    feedback: Ints
+    fired: Ints  # for each layer, a list of the neurons that fired in this step
+
+
+class Record(NamedTuple):
+    """[step, ...] values of the last sample. With no rows, nothing is recorded."""
+
+    spike: Ints
+    potential: Ints
+    parameters: Ints
+
+
+DITHER_STATE, WEIGHT_SATURATIONS, POTENTIAL_SATURATIONS = range(3)
+
+
+@equation
+def _at(index: int) -> np.uint64:
+    """Spares Numba's test for a negative index."""
+    return np.uint64(index)
+
+
+@equation
+def _spread(codes: nfr.Codes, nc: int, tc: int, count: Ints, start: int) -> None:
+    for value in range(len(codes)):
+        for position in range(nc):
+            count[_at(start + value * nc + position)] = nfr.spike_count(int(codes[value]), position, tc)
+
+
+@equation
+def _encode(state: State, at: int, tc: int) -> simd.Values:
+    spike, phase = nfr.next_spike(load(state.quota, at), load(state.phase, at), tc)
+    store(state.phase, at, phase)
+    return spike
+
+
+@equation
+def _emit(state: State, start: int, block: int, spike: simd.Values, fired: int) -> int:
+    at = start + block
+    store(state.spike, at, spike)
+    store(state.trace, at, neuron.next_trace(load(state.trace, at), spike))
+    return append_set(state.fired, fired, spike, block)
+
+
+@equation
+def _forward(plan: Plan, state: State, parameters: Ints) -> bool:
+    """Eq. 6 to 11. Returns whether a potential saturated."""
+    saturated = repeat(0)
+    first = fired = 0
+    for block in range(0, plan.start[1], BLOCK):
+        fired = _emit(state, 0, block, _encode(state, block, plan.tc), fired)
+    for layer in range(1, len(plan.size)):
+        start = plan.start[layer]
+        width, last = plan.start[layer + 1] - start, fired
+        for block in range(0, width, BLOCK):
+            at, column = start + block, plan.matrix[layer] + block
+            drive = repeat(0)
+            for entry in range(first, last):
+                drive = drive + load(parameters, column + state.fired[_at(entry)] * width)
+            threshold = load(parameters, column + plan.size[layer - 1] * width)
+            spike, margin, potential, clipped = neuron.fire(
+                load(state.potential, at), drive, threshold, plan.reset, plan.potential_bits
+            )
+            store(state.potential, at, potential)
+            store(state.margin, at, margin)
+            saturated = saturated | clipped
+            fired = _emit(state, start, block, spike, fired)
+        first = last
+    return any_set(saturated)
+
+
+@equation
+def _output_errors(plan: Plan, state: State, step: int) -> bool:
+    """Returns whether there is any."""
+    errors = repeat(0)
+    for at in range(plan.start[-2], plan.start[-1], BLOCK):
+        spike, teacher = load(state.spike, at), _encode(state, at, plan.tc)
+        if plan.paper_rule:
+            error = spike - teacher
+        elif step >= plan.tc:
+            last_step = step == 2 * plan.tc - 1
+            error, surplus = learning.count_error(load(state.surplus, at), spike, teacher, last_step)
+            store(state.surplus, at, surplus)
+        else:
+            continue
+        store(state.error, at, error)
+        errors = errors | error
+    return any_set(errors)
+
+
+@equation
+def _hidden_errors(plan: Plan, state: State, parameters: Ints, layer: int, level: int) -> None:
+    """Eq. 22 and 23, with the weights as they were before this step's update."""
+    start, above = plan.start[layer], plan.start[layer + 1]
+    width = plan.start[layer + 2] - above
+    for at in range(start, above, BLOCK):
+        store(state.feedback, at, repeat(0))
+    for receiver in range(plan.size[layer + 1]):
+        sign = state.error[_at(above + receiver)]
+        if sign:
+            column = plan.matrix[layer + 1] + receiver
+            for sender in range(plan.size[layer]):
+                weight = learning.feedback_weight(parameters[_at(column + sender * width)], plan.frac_bits)
+                state.feedback[_at(start + sender)] += sign * weight
+    for at in range(start, above, BLOCK):
+        feedback, spike, margin = load(state.feedback, at), load(state.spike, at), load(state.margin, at)
+        errors = learning.hidden_error(feedback, level, spike, margin, plan.window, plan.paper_rule)
+        store(state.error, at, errors)
+
+
+@equation
+def _update(plan: Plan, state: State, parameters: Ints, layer: int) -> bool:
+    """Eq. 24 to 27. Returns whether a weight or a threshold saturated."""
+    saturated = repeat(0)
+    start, below, senders = plan.start[layer], plan.start[layer - 1], plan.size[layer - 1]
+    width, rate = plan.start[layer + 1] - start, plan.rate[layer]
+    for block in range(0, width, BLOCK):
+        error, column = load(state.error, start + block), plan.matrix[layer] + block
+        if not any_set(error):
+            continue
+        for sender in range(senders):
+            at = column + sender * width
+            step = learning.weight_step(state.trace[_at(below + sender)], rate, plan.frac_bits)
+            weight, clipped = learning.next_weight(load(parameters, at), error, step, plan.weight_bits)
+            store(parameters, at, weight)
+            saturated = saturated | clipped
+        at = column + senders * width
+        step = learning.threshold_step(plan.threshold_rate[layer], plan.frac_bits)
+        threshold, clipped = learning.next_threshold(load(parameters, at), error, step, plan.weight_bits)
+        store(parameters, at, threshold)
+        saturated = saturated | clipped
+    return any_set(saturated)
+
+
+@equation
+def _learn(plan: Plan, state: State, parameters: Ints, dither: int) -> bool:
+    level = learning.PAPER_LEVEL if plan.paper_rule else dither & plan.dither_mask
+    for layer in range(len(plan.size) - 2, 0, -1):
+        _hidden_errors(plan, state, parameters, layer, level)
+    saturated = False
+    for layer in range(1, len(plan.size)):
+        if plan.learn[layer]:
+            saturated |= _update(plan, state, parameters, layer)
+    return saturated
+
+
+@equation
+def _copy(source: Ints, target: Ints) -> None:
+    for at in range(0, len(source), BLOCK):
+        store(target, at, load(source, at))
+
+
+def _compile(sources_digest: str) -> Any:
+    @njit(cache=True, nogil=True, **neuron.COMPILER_OPTIONS)
+    def run_samples(
+        plan: Plan,
+        state: State,
+        parameters: Ints,
+        counters: NDArray[np.int64],
+        inputs: nfr.Codes,
+        targets: nfr.Codes,
+        order: NDArray[np.int64],
+        results: nfr.Codes,
+        record: Record,
+    ) -> None:
+        """Run `inputs[order]`, and learn unless `targets` is empty."""
+        _ = sources_digest
+        output, tc = plan.start[-2], plan.tc
+        for position, row in enumerate(order):
+            for values in (state.potential, state.trace, state.phase, state.surplus, state.decoded):
+                for at in range(0, len(values), BLOCK):
+                    store(values, at, repeat(0))
+            _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
+            if len(targets):
+                _spread(targets[row], plan.output_nc, tc, state.quota, output)
+            for step in range(2 * tc):
+                counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters)
+                if step >= tc:  # eq. 30
+                    for at in range(output, plan.start[-1], BLOCK):
+                        store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
+                if len(targets):
+                    counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
+                    if _output_errors(plan, state, step):
+                        counters[WEIGHT_SATURATIONS] += _learn(
+                            plan, state, parameters, counters[DITHER_STATE]
+                        )
+                if len(record.spike):
+                    _copy(state.spike, record.spike[step])
+                    _copy(state.potential, record.potential[step])
+                    _copy(parameters, record.parameters[step])
+            for value in range(results.shape[1]):
+                first = output + value * plan.output_nc
+                results[position, value] = state.decoded[first : first + plan.output_nc].sum()
+
+    return run_samples
+
+
+# Numba's cache watches this file alone, and a closure's values. The digest makes it watch the equations too.
+_SOURCES = ("../config.py", "learning.py", "neuron.py", "nfr.py", "simd.py")
+run_samples = _compile(
+    hashlib.sha256(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES)).hexdigest()
+)

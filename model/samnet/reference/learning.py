@@ -1,0 +1,65 @@
+"""Both learning rules in fixed point (eq. 20 to 27). An error is -1, 0 or +1: +1 asks for fewer spikes."""
+
+from samnet.config import FEEDBACK_FRAC_BITS, TRACE_FRAC_BITS
+from samnet.reference.neuron import equation, saturate
+from samnet.reference.simd import Values
+
+PAPER_LEVEL = 1 << (FEEDBACK_FRAC_BITS - 1)  # the 0.5 of eq. 22
+
+
+@equation
+def count_error(surplus: Values, spike: Values, teacher: Values, last_step: bool) -> tuple[Values, Values]:
+    """The dither rule's output error and the new surplus. One spike early or late is no error."""
+    surplus = surplus + spike - teacher
+    slack = 0 if last_step else 1
+    error = (surplus > slack) * 1 - (surplus < -slack) * 1
+    return error, surplus - error
+
+
+@equation
+def feedback_weight(weight: int, frac_bits: int) -> int:
+    """A weight as eq. 23 uses it. The sum is only compared with a level, so the low bits are dropped."""
+    return weight >> (frac_bits - FEEDBACK_FRAC_BITS)
+
+
+@equation
+def hidden_error(
+    feedback: Values, level: int, spike: Values, margin: Values, window: int, paper_rule: bool
+) -> Values:
+    """(X - T)·g′(u) of eq. 21 and 22, from the sum in eq. 23."""
+    too_many, too_few = (feedback > level) * 1, (feedback < -level) * 1
+    if paper_rule:  # T is 0 or 1, so only a spike can be one too many
+        too_many, too_few = too_many * spike, too_few * (1 - spike)
+    return (too_many - too_few) * ((margin >= -window) & (margin < window))
+
+
+@equation
+def next_dither(state: int) -> int:
+    """Marsaglia's xorshift on 16 bits."""
+    state ^= (state << 7) & 0xFFFF
+    state ^= state >> 9
+    return state ^ (state << 8) & 0xFFFF
+
+
+@equation
+def weight_step(trace: int, rate: int, frac_bits: int) -> int:
+    """η·H, rounded to the nearest weight."""
+    return ((trace << frac_bits >> (rate + TRACE_FRAC_BITS - 1)) + 1) >> 1
+
+
+@equation
+def threshold_step(rate: int, frac_bits: int) -> int:
+    """ι."""
+    return 1 << frac_bits >> rate
+
+
+@equation
+def next_weight(weight: Values, error: Values, step: int, bits: int) -> tuple[Values, Values]:
+    """Eq. 24 and 25, and whether the result saturated."""
+    return saturate(weight - error * step, bits)
+
+
+@equation
+def next_threshold(threshold: Values, error: Values, step: int, bits: int) -> tuple[Values, Values]:
+    """Eq. 26 and 27. As u = U - θ, a neuron that fires wrongly has its threshold raised."""
+    return saturate(threshold + error * step, bits)

@@ -1,0 +1,123 @@
+"""The reference trainer: the scoreboard's predictor and the software trainer."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from samnet.config import SETTING_FRAC_BITS, Settings, Shape
+from samnet.engine import Order, Saturations, checked_samples
+from samnet.network import Network
+from samnet.reference import kernel
+from samnet.reference.kernel import Ints
+from samnet.reference.nfr import Codes
+from samnet.reference.simd import BLOCK
+
+
+class SampleRecord(NamedTuple):
+    """One sample in full. Neurons are numbered through all layers, the inputs first."""
+
+    result: Codes
+    spikes: Ints  # [step, neuron]
+    potentials: Ints  # [step, neuron], V after the step
+    parameters: Ints  # [step, parameter], after the step
+
+
+def _aligned_zeros(count: int) -> Ints:
+    """A block that straddles two cache lines takes twice as long to load."""
+    spare = np.zeros(count + BLOCK, np.int32)
+    skip = -spare.ctypes.data // spare.itemsize % BLOCK
+    return spare[skip : skip + count]
+
+
+class ReferenceTrainer:
+    """An `Engine` in software."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        sizes = np.array(shape.sizes)
+        widths = -(-sizes // BLOCK) * BLOCK
+        self._start = np.cumsum([0, *widths], dtype=np.int32)
+        self._matrix = np.cumsum([0, 0, *((sizes[:-1] + 1) * widths[1:])], dtype=np.int32)
+        self._neuron_at = np.concatenate([self._start[n] + np.arange(size) for n, size in enumerate(sizes)])
+        self._parameter_at = np.concatenate(
+            [
+                (
+                    self._matrix[n] + np.add.outer(np.arange(neurons), np.arange(senders + 1) * widths[n])
+                ).ravel()
+                for n, (senders, neurons) in enumerate(pairwise(sizes), 1)
+            ]
+        )
+        self._state = kernel.State(*(_aligned_zeros(self._start[-1]) for _ in kernel.State._fields))
+        self._parameters = _aligned_zeros(self._matrix[-1])
+        # Padding neurons have no weights, so any positive threshold keeps them silent.
+        for layer in range(1, len(sizes)):
+            end = self._matrix[layer + 1]
+            self._parameters[end - widths[layer] + sizes[layer] : end] = 1
+        self._counters = np.array([1, 0, 0])
+        self._no_record = self._record(0)
+        self.configure(Settings())
+
+    def load(self, network: Network) -> None:
+        self._parameters[self._parameter_at] = network.parameters
+        self._counters[kernel.DITHER_STATE] = network.dither_state
+
+    def network(self) -> Network:
+        return Network(
+            self.shape, self._parameters[self._parameter_at], int(self._counters[kernel.DITHER_STATE])
+        )
+
+    def saturations(self) -> Saturations:
+        return Saturations(
+            *self._counters[[kernel.WEIGHT_SATURATIONS, kernel.POTENTIAL_SATURATIONS]].tolist()
+        )
+
+    def configure(self, settings: Settings) -> None:
+        shape = self.shape
+        layers = [(0, 0, 0), *((s.learn, s.rate, s.threshold_rate) for s in settings.layers[: shape.layers])]
+        learn, rate, threshold_rate = np.array(layers, np.int32).T.copy()
+        to_potential = shape.frac_bits - SETTING_FRAC_BITS
+        self._plan = kernel.Plan(
+            size=np.array(shape.sizes, np.int32),
+            start=self._start,
+            matrix=self._matrix,
+            learn=learn,
+            rate=rate,
+            threshold_rate=threshold_rate,
+            input_nc=shape.input_nc,
+            output_nc=shape.output_nc,
+            tc=shape.tc,
+            frac_bits=shape.frac_bits,
+            weight_bits=shape.weight_bits,
+            potential_bits=shape.potential_bits,
+            paper_rule=settings.rule == "paper",
+            reset=settings.reset << to_potential,
+            window=settings.window << to_potential,
+            dither_mask=settings.dither_mask,
+        )
+
+    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
+        return self._run(inputs, targets, order, self._no_record)
+
+    def run_recorded(self, inputs: Codes, targets: Codes | None = None) -> SampleRecord:
+        """Like `run` for a single sample, keeping every step."""
+        record = self._record(self.shape.steps)
+        (result,) = self._run(inputs[None], None if targets is None else targets[None], None, record)
+        return SampleRecord(
+            result,
+            record.spike.take(self._neuron_at, axis=1),
+            record.potential.take(self._neuron_at, axis=1),
+            record.parameters.take(self._parameter_at, axis=1),
+        )
+
+    def _record(self, steps: int) -> kernel.Record:
+        columns = (self._start[-1], self._start[-1], self._matrix[-1])
+        return kernel.Record(*(np.empty((steps, count), np.int32) for count in columns))
+
+    def _run(self, inputs: Codes, targets: Codes | None, order: Order | None, record: kernel.Record) -> Codes:
+        inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
+        results = np.empty((len(order), self.shape.outputs), np.uint16)
+        kernel.run_samples(
+            self._plan, self._state, self._parameters, self._counters, inputs, targets, order, results, record
+        )
+        return results

@@ -1,0 +1,60 @@
+"""A network's answers on the training and test rows, and how good they are."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samnet.data import RegressionScaling, Table
+from samnet.engine import Engine
+from samnet.training.job import Job
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Class indices, or rows × targets in the data's units."""
+
+    expected: np.ndarray
+    predicted: np.ndarray
+    scores: dict[str, Any]
+
+
+def evaluate(engine: Engine, job: Job) -> dict[str, Evaluation]:
+    """For "train", and for "test" if there are such rows, with the network that the engine holds."""
+    found = {"train": _evaluate(job, job.dataset.train, engine.run(job.inputs))}
+    if (test := job.dataset.test) is not None:
+        found["test"] = _evaluate(job, test, engine.run(job.coding.input_codes(test, engine.shape)[0]))
+    return found
+
+
+def _evaluate(job: Job, rows: Table, results: np.ndarray) -> Evaluation:
+    coding, shape, targets = job.coding, job.config.shape, job.coding.targets
+    predicted = coding.decode(results, shape)
+    if not isinstance(targets, RegressionScaling):
+        classes = targets.transform(rows)
+        return Evaluation(
+            classes, predicted, {"accuracy": float((classes == predicted).mean()), "rows": len(rows)}
+        )
+    expected = targets.values(rows)
+    extras: dict[str, Any] = {"rows": len(rows)}
+    if job.dataset.from_paper:
+        codes = coding.target_codes(rows, shape)
+        extras["unrounded"] = error_scores(predicted - expected)
+        extras["code_steps"] = error_scores(results.astype(float) - codes)
+        expected = coding.decode(codes, shape)
+    if targets.width > 1:
+        extras["targets"] = dict(zip(targets.names, map(error_scores, (predicted - expected).T), strict=True))
+    return Evaluation(expected, predicted, {**error_scores(predicted - expected), **extras})
+
+
+def error_scores(differences: np.ndarray) -> dict[str, float]:
+    sizes = np.abs(differences)
+    largest = sizes.max()
+    relative = sizes / (largest or 1)  # squares of very large or small units would leave the float range
+    errors = {
+        "rmse": largest * np.sqrt(np.square(relative).mean()),
+        "mae": largest * relative.mean(),
+        "max_error": largest,
+    }
+    # Two code steps of 0.064 must not read as a hair more than 0.128.
+    return {name: float(f"{error:.12g}") for name, error in errors.items()}

@@ -1,0 +1,1 @@
+"""The pyuvm environment: agents, monitor, predictor, scoreboard and coverage."""

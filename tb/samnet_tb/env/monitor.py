@@ -1,0 +1,101 @@
+"""Watches the pins, and knows nothing of what the agents meant to send."""
+
+import time
+from enum import IntFlag, auto
+
+import cocotb
+from cocotb.triggers import Timer
+from pyuvm import uvm_analysis_port, uvm_monitor
+
+from samnet_tb.env import bench, events
+
+_HEARTBEAT_CLOCKS = 5000
+_HEARTBEAT_SECONDS = 5
+
+
+class Activity(IntFlag):
+    RESET = auto()
+    WRITE_ADDRESS = auto()
+    WRITE_DATA = auto()
+    READ_ADDRESS = auto()
+    WRITE_RESPONSE = auto()
+    READ_RESPONSE = auto()
+    SAMPLE_BEAT = auto()
+    SAMPLE_RAN = auto()
+    RESULT_BEAT = auto()
+
+
+class CoreMonitor(uvm_monitor):
+    """One monitor serves all channels, because their order within a clock matters to the prediction."""
+
+    def build_phase(self) -> None:
+        self.events = uvm_analysis_port("events", self)
+        self._dut = bench.top()
+        self._packet: list[int] = []
+        self._result: list[int] = []
+        self._packet_began = self._last_active = 0
+
+    @property
+    def in_packet(self) -> bool:
+        return bool(self._packet)
+
+    async def run_phase(self) -> None:
+        cocotb.start_soon(self._watch_for_hang())
+        edge, activity = self._dut.clk.rising_edge, self._dut.activity
+        while True:
+            await edge
+            if happening := int(activity.value):
+                self._last_active = bench.clock_number()
+                self._observe(Activity(happening), self._last_active)
+            else:
+                await activity.value_change
+
+    def _observe(self, happening: Activity, clock: int) -> None:
+        dut, report = self._dut, self.events.write
+        if Activity.RESET in happening:
+            if dut.write_waited.value:
+                report(events.WriteCutShort(clock, *self._offered_write()))
+            report(events.Reset(clock, self.in_packet, bool(self._result)))
+            self._packet, self._result = [], []
+        if Activity.WRITE_ADDRESS in happening or Activity.WRITE_DATA in happening:
+            assert Activity.WRITE_ADDRESS | Activity.WRITE_DATA in happening, "AW and W were accepted apart"
+            report(events.WriteAccepted(clock, *self._offered_write()))
+        if Activity.READ_ADDRESS in happening:
+            report(events.ReadAccepted(clock, int(dut.s_axil_araddr.value)))
+        if Activity.WRITE_RESPONSE in happening:
+            report(events.WriteAnswered(clock, int(dut.s_axil_bresp.value)))
+        if Activity.READ_RESPONSE in happening:
+            report(events.ReadAnswered(clock, int(dut.s_axil_rresp.value), int(dut.s_axil_rdata.value)))
+        if Activity.SAMPLE_BEAT in happening:
+            if not self._packet:
+                self._packet_began = clock
+            self._packet.append(int(dut.s_axis_tdata.value))
+            if dut.s_axis_tlast.value:
+                report(events.PacketAccepted(clock, self._packet_began, self._packet))
+                self._packet = []
+        if Activity.SAMPLE_RAN in happening:
+            signature = dut.signature.value
+            report(events.SampleRan(clock, int(signature) if signature.is_resolvable else None))
+        if Activity.RESULT_BEAT in happening:
+            self._result.append(int(dut.m_axis_tdata.value))
+            # A packet that never ends would otherwise count as progress for ever.
+            if dut.m_axis_tlast.value or len(self._result) > bench.parameter("Outputs"):
+                report(events.ResultTaken(clock, self._result))
+                self._result = []
+
+    def _offered_write(self) -> tuple[int, int, int]:
+        dut = self._dut
+        return int(dut.s_axil_awaddr.value), int(dut.s_axil_wdata.value), int(dut.s_axil_wstrb.value)
+
+    async def _watch_for_hang(self) -> None:
+        """Simulated time passes only while a test waits for the core, so a long silence is a hang."""
+        limit = bench.built_shape().clock_limit
+        heard = time.monotonic()
+        while True:
+            await Timer(_HEARTBEAT_CLOCKS * bench.CLOCK_NS, "ns")
+            silence = bench.clock_number() - self._last_active
+            assert silence < limit, f"the core hangs: no handshake for {silence:,} clocks"
+            # Tells the launcher that simulated time is moving.
+            if time.monotonic() - heard > _HEARTBEAT_SECONDS:
+                heard = time.monotonic()
+                self.logger.info(f"clock {bench.clock_number():,}")

@@ -1,0 +1,175 @@
+"""The core as its documentation describes it, with the reference trainer inside."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import numpy as np
+
+from samnet.config import Settings, Shape
+from samnet.host import registers
+from samnet.host.registers import Register
+from samnet.network import Network, Parameters
+from samnet.reference import learning
+from samnet.reference.trainer import ReferenceTrainer, SampleRecord
+
+OKAY, SLVERR = 0, 2
+
+_LARGEST_COUNT = 2**32 - 1
+_COUNTERS = (Register.SAMPLES, Register.REJECTED, Register.WEIGHT_SATURATIONS, Register.POTENTIAL_SATURATIONS)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    packet: list[int]
+    result: list[int]
+    before: Network
+    settings: Settings
+    record: SampleRecord | None  # None for a rejected packet
+
+    @property
+    def trains(self) -> bool:
+        return self.record is not None and len(self.packet) > self.before.shape.inputs
+
+
+def _signed(word: int) -> int:
+    return (word ^ 2**31) - 2**31
+
+
+@dataclass(frozen=True)
+class _Words:
+    """The bus words of some signed values."""
+
+    values: range | set[int]
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, int) and _signed(word) in self.values
+
+    def __str__(self) -> str:
+        return str({value % 2**32 for value in self.values} if isinstance(self.values, set) else self.values)
+
+
+class CorePredictor:
+    """Fed only with what the monitor saw going into the core."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self._trainer = ReferenceTrainer(shape)
+        self._parameters: Parameters = np.zeros(shape.parameters, np.int32)
+        self._host_changed_state = True
+        self._weight_range = range(-(2 ** (shape.weight_bits - 1)), 2 ** (shape.weight_bits - 1))
+        # After a reset in mid-training or mid-write: the values that a parameter may have been left with.
+        self.undecided: dict[int, range | set[int]] = {}
+        self._constants = dict(enumerate([registers.MAGIC, *registers.shape_words(shape), 0]))
+        self.reset()
+
+    def reset(self, interrupted: Prediction | None = None) -> None:
+        self._settings = Settings()
+        self._dither_state = 1
+        self._counters = dict.fromkeys(map(int, _COUNTERS), 0)
+        self._counters_before = self._counters
+        self._dither_before = 1
+        self._host_changed_state = True
+        if interrupted and interrupted.record:
+            history = np.vstack([interrupted.before.parameters, interrupted.record.parameters])
+            for index in np.flatnonzero(np.ptp(history, axis=0)).tolist():
+                self._permit(index, history[:, index].tolist())
+
+    def forget_parameters(self) -> None:
+        """For a core that is not fresh from power-up."""
+        self.undecided = dict.fromkeys(range(self.shape.parameters), self._weight_range)
+
+    def preset_counters(self, counts: list[int]) -> None:
+        """For a test that sets them from inside, since no run could count through 32 bits."""
+        self._counters = self._counters_before = dict(zip(map(int, _COUNTERS), counts, strict=True))
+
+    def cut_write(self, address: int, data: int, strobes: int) -> None:
+        """A write that a reset cuts short is done whole or not at all."""
+        index = self.parameter_index(address)
+        if index is not None and strobes == 0xF and _signed(data) in self._weight_range:
+            self._permit(index, [_signed(data)])
+
+    def write(self, address: int, data: int, strobes: int) -> int:
+        """Returns the response."""
+        address &= ~3
+        words = registers.settings_words(self._settings)
+        index, value = self.parameter_index(address), _signed(data)
+        if strobes != 0xF:
+            return SLVERR
+        if index is not None and value in self._weight_range:
+            self._parameters[index] = value
+            self.undecided.pop(index, None)
+        elif address == Register.DITHER_STATE:
+            self._dither_state = data & 0xFFFF
+        elif address in words:
+            self._settings = registers.settings_from_words(words | {address: data})
+        else:
+            return SLVERR
+        self._host_changed_state = True
+        return OKAY
+
+    def read(self, address: int, sample_in_flight: bool) -> tuple[int, Container[int]]:
+        """The response, and the words that may come with it."""
+        address &= ~3
+        if (index := self.parameter_index(address)) is not None:
+            return OKAY, _Words(self._possible(index))
+        if address in self._counters:
+            first = (self._counters_before if sample_in_flight else self._counters)[address]
+            return OKAY, range(min(first, _LARGEST_COUNT), min(self._counters[address], _LARGEST_COUNT) + 1)
+        if address == Register.DITHER_STATE:
+            return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
+        if address == Register.STATUS and sample_in_flight:
+            return OKAY, {0, 1}
+        word = registers.settings_words(self._settings).get(address, self._constants.get(address // 4))
+        return (SLVERR, {0}) if word is None else (OKAY, {word})
+
+    def confirm_read(self, address: int, data: int) -> None:
+        """A permitted value read after a reset settles where that parameter's training stopped."""
+        index = self.parameter_index(address & ~3)
+        if index is not None and index in self.undecided:
+            del self.undecided[index]
+            self._parameters[index] = _signed(data)
+
+    def packet(self, beats: list[int]) -> Prediction:
+        shape = self.shape
+        before = Network(shape, self._parameters.copy(), self._dither_state)
+        self._counters_before, self._dither_before = dict(self._counters), self._dither_state
+        inputs, targets = beats[: shape.inputs], beats[shape.inputs :]
+        if (
+            len(inputs) != shape.inputs
+            or len(targets) not in (0, shape.outputs)
+            or max(inputs) > shape.input_levels
+            or max(targets, default=0) > shape.output_levels
+        ):
+            self._counters[Register.REJECTED] += 1
+            return Prediction(beats, [registers.REJECTED_RESULT], before, self._settings, None)
+
+        assert not self.undecided, "read or write each weight that a reset left undecided before going on"
+        if self._host_changed_state:
+            self._trainer.load(before)
+            self._trainer.configure(self._settings)
+            self._host_changed_state = False
+        saturations = self._trainer.saturations()
+        record = self._trainer.run_recorded(np.array(inputs), np.array(targets) if targets else None)
+        after = self._trainer.network()
+        self._parameters, self._dither_state = after.parameters, after.dither_state
+        self._counters[Register.SAMPLES] += 1
+        for counter, was, now in zip(_COUNTERS[2:], saturations, self._trainer.saturations(), strict=True):
+            self._counters[counter] += now - was
+        return Prediction(beats, record.result.tolist(), before, self._settings, record)
+
+    def parameter_index(self, address: int) -> int | None:
+        index = (address - Register.PARAMETERS) // 4
+        return index if 0 <= index < self.shape.parameters else None
+
+    def _possible(self, index: int) -> range | set[int]:
+        return self.undecided.get(index, {int(self._parameters[index])})
+
+    def _permit(self, index: int, values: list[int]) -> None:
+        if isinstance(possible := self._possible(index), set):
+            self.undecided[index] = possible.union(values)
+
+    def _dither_states(self) -> set[int]:
+        states = [self._dither_before]
+        while states[-1] != self._dither_state:
+            states.append(learning.next_dither(states[-1]))
+        return set(states)

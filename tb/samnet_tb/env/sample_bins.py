@@ -1,0 +1,162 @@
+"""Which corners of the equations one sample reached, named as in testplan.toml."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from samnet.config import SETTING_FRAC_BITS, TRACE_FRAC_BITS, Shape
+from samnet.network import split_layers
+from samnet.reference import learning, neuron, nfr
+from samnet_tb.env.predictor import Prediction
+
+Steps = Any  # arrays of [step, ...], which the model's equations take as they take numbers
+Hits = Iterator[tuple[str, Any]]  # a bin, and where it was hit, if anywhere
+
+
+def layer_names(shape: Shape) -> list[str]:
+    return [*(f"hidden{number}" for number in range(1, shape.layers)), "output"]
+
+
+def sample_bins(prediction: Prediction) -> set[str]:
+    if prediction.record is None:
+        return {f"packet.{packet_fault(prediction.before.shape, prediction.packet)}"}
+    return {name for name, where in _Sample(prediction).hits() if np.count_nonzero(where)}
+
+
+def packet_fault(shape: Shape, beats: list[int]) -> str:
+    extra = len(beats) - shape.inputs
+    if extra not in (0, shape.outputs):
+        return "few_inputs" if extra < 0 else "few_targets" if extra < shape.outputs else "long"
+    kind, excess = "input", max(beats[: shape.inputs]) - shape.input_levels
+    if excess <= 0:
+        kind, excess = "target", max(beats[shape.inputs :]) - shape.output_levels
+    return f"{kind}_{'one' if excess == 1 else 'far'}_over"
+
+
+class _Sample:
+    """Recovers margins, errors and feedback from the spikes, potentials and weights that were compared."""
+
+    def __init__(self, prediction: Prediction) -> None:
+        assert prediction.record is not None
+        self.prediction, self.settings = prediction, prediction.settings
+        self.shape = shape = prediction.before.shape
+        record, borders = prediction.record, np.cumsum(shape.sizes)[:-1]
+        self.spikes = np.split(record.spikes.astype(np.int64), borders, axis=1)
+        self.potentials = np.split(record.potentials.astype(np.int64), borders, axis=1)[1:]
+        history = np.vstack([prediction.before.parameters, record.parameters[:-1]]).astype(np.int64)
+        # [step, neuron, sender] before each step, with the thresholds as the last sender
+        self.weights: list[Steps] = [
+            history[:, at] for at in split_layers(shape, np.arange(shape.parameters))
+        ]
+        self.scale = shape.frac_bits - SETTING_FRAC_BITS
+        self.margins = [
+            potential + spikes * (self.settings.reset << self.scale) - weights[..., -1]
+            for potential, spikes, weights in zip(self.potentials, self.spikes[1:], self.weights, strict=True)
+        ]
+        self.names = layer_names(shape)
+
+    def hits(self) -> Hits:
+        yield from self._codes()
+        for layer in range(self.shape.layers):
+            yield from self._neurons(layer)
+        if self.prediction.trains:
+            yield from self._learning()
+
+    def _codes(self) -> Hits:
+        shape, packet = self.shape, self.prediction.packet
+        yield f"packet.{'training' if self.prediction.trains else 'inference'}", True
+        for kind, values, levels in (
+            ("input", packet[: shape.inputs], shape.input_levels),
+            ("target", packet[shape.inputs :], shape.output_levels),
+            ("result", self.prediction.result, shape.output_levels),
+        ):
+            for code in values:
+                between = "part_neuron" if code % shape.tc else "whole_neurons"
+                yield f"code.{kind}.{'zero' if code == 0 else 'full' if code == levels else between}", True
+        fired = np.hstack(self.spikes[1:])
+        yield "firing.never", not fired.any()
+        yield "firing.always", fired.all()
+        yield "reset_amount.zero", self.settings.reset == 0 and fired.any()
+        yield "reset_amount.largest", self.settings.reset == 255 and fired.any()
+
+    def _neurons(self, layer: int) -> Hits:
+        kind, margin = self.names[layer].rstrip("123"), self.margins[layer]
+        drive = np.einsum("sji,si->sj", self.weights[layer][..., :-1], self.spikes[layer])
+        drive[1:] += neuron.leak(self.potentials[layer][:-1])
+        yield from _overflows(f"saturation.potential.{kind}", drive, self.shape.potential_bits)
+        yield f"margin.{kind}.at_threshold", (margin == 0) & (drive != 0)
+        yield f"margin.{kind}.one_below", (margin == -1) & (drive != 0)
+
+    def _learning(self) -> Hits:
+        shape, settings = self.shape, self.settings
+        paper, window = settings.rule == "paper", settings.window << self.scale
+        errors, surplus = self._output_errors()
+        yield f"errors.{settings.rule}.none", not errors.any()
+        for name, sign in (("too_many", 1), ("too_few", -1)):
+            yield f"count_error.{name}.forgiven", surplus == sign
+            yield f"count_error.{name}.early", not paper and errors[:-1] == sign
+            yield f"count_error.{name}.last_step", not paper and errors[-1] == sign
+        states = [self.prediction.before.dither_state]
+        for _ in range(shape.steps):
+            states.append(learning.next_dither(states[-1]))
+        yield "dither.stuck_at_zero", states[0] == 0 and not paper and errors.any()
+        level = learning.PAPER_LEVEL if paper else np.array(states[1:])[:, None] & settings.dither_mask
+        yield from self._updates(shape.layers - 1, errors)
+        for layer in reversed(range(shape.layers - 1)):
+            coarse = learning.feedback_weight(self.weights[layer + 1][..., :-1], shape.frac_bits)
+            feedback, margin = np.einsum("sk,skj->sj", errors, coarse), self.margins[layer]
+            spikes = self.spikes[layer + 1]
+            errors = learning.hidden_error(feedback, level, spikes, margin, window, paper)
+            yield from self._updates(layer, errors)
+            if not settings.layers[layer].learn:
+                continue
+            # An edge counts only where it alone decides the error.
+            but_for_window = learning.hidden_error(feedback, level, spikes, 0, 1, paper) != 0
+            but_for_level = learning.hidden_error(feedback, 0, spikes, margin, window, paper) != 0
+            edges = {"below": -window - 1, "lowest": -window, "highest": window - 1, "above": window}
+            for name, edge in edges.items():
+                yield f"window.{name}", but_for_window & (margin == edge) & (window > 0)
+            for name, sign in (("positive", 1), ("negative", -1)):
+                for place, excess in (("at_level", 0), ("one_over", 1)):
+                    reached = but_for_level & (sign * feedback == level + excess)
+                    yield f"feedback.{settings.rule}.{name}.{place}", reached
+
+    def _output_errors(self) -> tuple[Steps, Steps]:
+        """The errors, and the surplus that each step carries on."""
+        shape, spikes = self.shape, self.spikes[-1]
+        targets = self.prediction.packet[shape.inputs :]
+        teacher = np.hstack([nfr.encode(code, shape.output_nc, shape.tc) for code in targets])
+        errors, surplus = np.zeros_like(spikes), np.zeros_like(spikes)
+        if self.settings.rule == "paper":
+            return spikes - teacher, surplus
+        for step in range(shape.tc, shape.steps):
+            errors[step], surplus[step] = learning.count_error(
+                surplus[step - 1], spikes[step], teacher[step], step == shape.steps - 1
+            )
+        return errors, surplus
+
+    def _updates(self, layer: int, errors: Steps) -> Hits:
+        shape, settings, name = self.shape, self.settings.layers[layer], self.names[layer]
+        if not settings.learn:
+            yield f"frozen.{name}", errors
+            return
+        traces: Steps = np.array([*accumulate(self.spikes[layer], neuron.next_trace, initial=0)][1:])
+        steps: Steps = learning.weight_step(traces, settings.rate, shape.frac_bits)
+        change = errors[..., None] * steps[:, None]
+        raised = errors * learning.threshold_step(settings.threshold_rate, shape.frac_bits)
+        yield f"errors.{self.settings.rule}.{name}.too_many", change > 0
+        yield f"errors.{self.settings.rule}.{name}.too_few", change < 0
+        yield "trace.zero", errors.any(axis=1) & (traces == 0).any(axis=1)
+        yield "trace.top_bit", errors.any(axis=1) & (traces >= 8 << TRACE_FRAC_BITS).any(axis=1)
+        yield f"rate.{settings.rate}", errors
+        yield f"threshold_rate.{settings.threshold_rate}", errors
+        kind, weights = name.rstrip("123"), self.weights[layer]
+        yield from _overflows(f"saturation.weight.{kind}", weights[..., :-1] - change, shape.weight_bits)
+        yield from _overflows(f"saturation.threshold.{kind}", weights[..., -1] + raised, shape.weight_bits)
+
+
+def _overflows(name: str, values: Steps, bits: int) -> Hits:
+    yield f"{name}.high", values >= 2 ** (bits - 1)
+    yield f"{name}.low", values < -(2 ** (bits - 1))

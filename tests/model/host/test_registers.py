@@ -1,0 +1,113 @@
+"""rtl/samnet.rdl is the one description of the registers. The RTL, the host and the docs answer to it."""
+
+import pytest
+from peakrdl_markdown.exporter import MarkdownExporter
+from systemrdl import RDLCompiler
+
+from samnet.config import MAX_PARAMETERS, RATES, LayerSettings, Settings, Shape
+from samnet.hardware.variants import find_variant
+from samnet.host import registers
+from samnet.host.registers import Register
+from samnet_flow.launcher import SimulationError, launch
+from samnet_tb.env import bench
+from samnet_tb.env.register_model import DESCRIPTION
+from tests.paths import ROOT
+
+# Each parameter has a value of its own, so that none can stand in for another.
+SHAPE = Shape(1, (2, 3, 4), 5, 7, 6, 9, frac_bits=13, weight_bits=17, potential_bits=21)
+
+
+@pytest.fixture(scope="module")
+def top():
+    compiler = RDLCompiler()
+    compiler.compile_file(str(DESCRIPTION))
+    return compiler.elaborate().top
+
+
+@pytest.fixture(scope="module")
+def described(top):
+    return {register.absolute_address: register for register in top.registers(unroll=True)}
+
+
+def word_of(register, value_of):
+    return sum(value_of(field) << field.lsb for field in register.fields())
+
+
+def run_register_test(variant, sources, folder, description=DESCRIPTION):
+    launch(
+        "icarus",
+        bench.TOPLEVEL,
+        [*sources, *bench.SOURCES],
+        "samnet_tb.core_tests.register_tests",
+        run_dir=folder,
+        parameters=variant.rtl_parameters(SHAPE),
+        env={"SAMNET_RDL": description},
+    )
+
+
+def test_the_rtl_is_as_described(variant, sources, tmp_path):
+    run_register_test(variant, sources, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("mask[11:0] = 255", "mask[11:0] = 254", "dither_mask: described as 0xfe, read 0xff"),
+        ("mask[11:0]", "mask[12:0]", "dither_mask: described as 0x1000, read 0x0"),
+        ("sw = rw; hw = r; } paper", "sw = r; hw = r; } paper", "rule took a write"),
+        ("layer[4]", "layer[3]", "0x3c answers, but is not described"),
+    ],
+    ids=["reset value", "width", "access", "missing register"],
+)
+def test_another_description_fails(old, new, message, sources, tmp_path):
+    changed = tmp_path / "changed.rdl"
+    changed.write_text(DESCRIPTION.read_text().replace(old, new))
+    with pytest.raises(SimulationError, match=message):
+        run_register_test(find_variant("tiny"), sources, tmp_path, changed)
+
+
+def test_the_host_has_the_same_addresses(top, described):
+    first_addresses = {child.inst_name.upper(): child.raw_absolute_address for child in top.children()}
+    assert first_addresses == {register.name: register.value for register in Register}
+    assert [at for at, register in described.items() if register.inst_name == "layer"] == list(
+        registers.LAYERS
+    )
+    assert top.get_child_by_name("parameters").get_property("mementries") == MAX_PARAMETERS
+
+
+def test_default_settings_are_the_reset_values(described):
+    resets = {
+        address: word_of(register, lambda field: field.get_property("reset"))
+        for address, register in described.items()
+        if register.has_sw_writable and address != Register.DITHER_STATE
+    }
+    assert registers.settings_words(Settings()) == resets
+    assert described[Register.ID].fields()[0].get_property("reset") == registers.MAGIC
+
+
+def test_the_host_packs_settings_into_the_described_fields(described):
+    values = {"paper": 1, "reset_amount": 0x81, "window": 0xC3, "mask": 0x805}
+    values |= {"learn": 1, "rate": 9, "threshold_rate": 19}
+    settings = Settings("paper", 0x81, 0xC3, 0x805, (LayerSettings(True, RATES[9], 19),) * 4)
+    words = registers.settings_words(settings)
+    assert words == {at: word_of(described[at], lambda field: values[field.inst_name]) for at in words}
+    outside_fields = {at: ~word_of(described[at], lambda field: 2**field.width - 1) % 2**32 for at in words}
+    assert registers.settings_from_words({at: words[at] | outside_fields[at] for at in words}) == settings
+
+
+def test_the_host_packs_the_shape_into_the_described_fields(described):
+    parameters = {name.lower(): value for name, value in SHAPE.rtl_parameters().items()}
+    words = [
+        word_of(described[address], lambda field: parameters[field.inst_name.replace("_", "")])
+        for address in range(Register.SHAPE_VALUES, Register.STATUS, 4)
+    ]
+    assert registers.shape_words(SHAPE) == words
+    assert registers.shape_from_words(words) == SHAPE
+
+
+def test_the_register_page_is_current(top, tmp_path):
+    page = tmp_path / "registers.md"
+    MarkdownExporter().export(top, str(page), input_files=["rtl/samnet.rdl"])
+    assert (ROOT / "docs/registers.md").read_text() == page.read_text(), (
+        "run: peakrdl markdown rtl/samnet.rdl -o docs/registers.md"
+    )

@@ -1,0 +1,49 @@
+"""The quick tier of the core's random tests. `make regress` runs the same tests on 100 seeds."""
+
+import json
+
+from samnet.config import Shape
+from samnet_flow.launcher import launch
+from samnet_tb.env import bench
+from samnet_tb.env.plan import bins_file, load_plan
+
+PLAN = load_plan()
+RANDOM_TESTS = {test for feature in PLAN for test in feature.tests} - {"RegisterTest"}
+DIRECTED_TESTS = {"LongLearningTest", "EveryBitTest", "EverySaturationTest", "HighCountsTest"}
+
+DEEP = Shape(2, (4, 3, 3), 2, 2, 1, 4, frac_bits=12, weight_bits=14, potential_bits=16)
+WIDE = Shape(1, (11,), 1, 2, 3, 3)
+SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27)
+
+
+def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=False):
+    """Returns the bins that each random test hit."""
+    results = launch(
+        simulator,
+        bench.TOPLEVEL,
+        [*sources, *bench.SOURCES],
+        "samnet_tb.core_tests.random_tests" + ",samnet_tb.core_tests.directed_tests" * directed,
+        run_dir=folder,
+        parameters=variant.rtl_parameters(shape) | {"Probed": probed},
+        public=["samnet_counter"],
+        seed=seed,
+    )
+    assert set(results.passed) == RANDOM_TESTS | (DIRECTED_TESTS if directed else set())
+    hits = {test: set(json.loads(bins_file(folder, test).read_text())) for test in RANDOM_TESTS}
+    assert set().union(*hits.values()) <= {name for feature in PLAN for name in feature.bins}
+    return hits
+
+
+def test_three_hidden_layers_all_learn(variant, sources, tmp_path):
+    hits = run("icarus", DEEP, variant, sources, tmp_path, seed=1)
+    for feature in PLAN:
+        if feature.name in ("Learning", "Frozen layers", "Stuck networks", "Malformed packets", "Power-up"):
+            assert set(feature.bins) <= set().union(*(hits[test] for test in feature.tests))
+
+
+def test_default_widths_from_the_pins_alone(variant, sources, tmp_path):
+    run("verilator", WIDE, variant, sources, tmp_path, seed=2, probed=0, directed=True)
+
+
+def test_the_smallest_core(variant, sources, tmp_path):
+    run("icarus", SMALLEST, variant, sources, tmp_path, seed=3)
