@@ -1,13 +1,16 @@
 """The options that `train` and `sim` share, and the job that they describe."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from samnet.config import RULES
+from samnet_flow.commands import _data
 
 if TYPE_CHECKING:
     from samnet.training.job import Job
+    from samnet_flow.runs.training_run import RunRequest
 
 
 def layer_sizes(text: str) -> tuple[int, ...]:
@@ -42,7 +45,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_data_arguments(parser)
+    _data.add_arguments(parser)
     add = parser.add_argument_group(
         "network", "Sizes and epochs left out are chosen from the data."
     ).add_argument
@@ -78,19 +81,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resume", action="store_true", help="go on with the interrupted run in DIR")
 
 
-def prepare(args: argparse.Namespace) -> Job:
-    """Load the data and settle every setting."""
-    from samnet.data import load_dataset
-    from samnet.training.defaults import plan
+def request(args: argparse.Namespace) -> RunRequest:
     from samnet.training.job import Options
-    from samnet_flow.runs.run_folder import RunFolder
+    from samnet_flow.runs.training_run import RunRequest
 
     options = Options(args.rule, args.hidden, args.nc, args.tc, args.epochs, args.seed, args.freeze_hidden)
-    RunFolder(args.out, args.overwrite, args.resume).check()  # before the slow part
-    dataset = load_dataset(
-        args.data, target=args.target, ignore=args.ignore, test=args.test, task=args.task, seed=args.seed
-    )
-    print(*dataset.notes, sep="\n", flush=True)
-    if args.epochs is None and not dataset.from_paper:
-        print("choosing the number of epochs from the training rows; or give --epochs", flush=True)
-    return plan(dataset, options)
+    return RunRequest(args.out, options, args.keep, args.overwrite, args.resume)
+
+
+def prepare(args: argparse.Namespace) -> Job:
+    from samnet_flow.runs import training_run
+
+    return training_run.prepare(request(args), partial(_data.load, args, args.seed))

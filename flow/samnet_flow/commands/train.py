@@ -30,4 +30,4 @@ def run(args: argparse.Namespace) -> None:
         engine = open_compiled_core(job.config.shape, variant=args.variant)
     else:
         engine = nullcontext(ReferenceTrainer(job.config.shape))
-    run_training(job, args, engine)
+    run_training(job, _training.request(args), engine)

@@ -1,25 +1,38 @@
 """A whole run on any engine: train, save, evaluate and report."""
 
-import argparse
 import json
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
 
 from tqdm import tqdm
 
 from samnet.atomic import write_atomically
+from samnet.data import Dataset
 from samnet.engine import Engine
+from samnet.training.defaults import plan
 from samnet.training.evaluation import evaluate
-from samnet.training.job import Job
+from samnet.training.job import Job, Options
 from samnet.training.progress import Progress, advance
 from samnet_flow.runs import summary
 from samnet_flow.runs.run_folder import FIT, METRICS, REPORT, RunFolder
 
 _SECONDS_BETWEEN_SAVES = 5  # the most that a power cut loses, beyond the epoch under way
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What to train, and where to put it."""
+
+    out: Path
+    options: Options = field(default_factory=Options)
+    keep: Literal["last", "best"] = "last"
+    overwrite: bool = False
+    resume: bool = False
 
 
 @dataclass
@@ -35,11 +48,21 @@ class Outcome:
             print(line)
 
 
-def run_training(job: Job, args: argparse.Namespace, opener: AbstractContextManager[Engine]) -> Outcome:
+def prepare(request: RunRequest, load: Callable[[], Dataset]) -> Job:
+    """Load the data and settle every setting."""
+    RunFolder(request.out, request.overwrite, request.resume).check()  # before the slow part
+    dataset = load()
+    print(*dataset.notes, sep="\n", flush=True)
+    if request.options.epochs is None and not dataset.from_paper:
+        print("choosing the number of epochs from the training rows; or give --epochs", flush=True)
+    return plan(dataset, request.options)
+
+
+def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[Engine]) -> Outcome:
     """`opener` is entered once the folder is this run's, and left before any result is written."""
-    folder, config = RunFolder(args.out, args.overwrite, args.resume), job.config
+    folder, config = RunFolder(request.out, request.overwrite, request.resume), job.config
     with folder.claimed():
-        start = folder.begin(job, keep_best=args.keep == "best")
+        start = folder.begin(job, keep_best=request.keep == "best")
         print(summary.describe_job(job), flush=True)
         with opener as engine:
             began = time.perf_counter()
