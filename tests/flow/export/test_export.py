@@ -1,12 +1,8 @@
 """An exported folder, built in a clean place and held to the model."""
 
-import csv
 import ctypes
-import os
-import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,49 +10,17 @@ import pytest
 from samnet.data import load_dataset, read_rows
 from samnet.saved import FILE_NAME, SavedNetwork
 from samnet.training.defaults import plan
-from samnet.training.job import Job, Options
+from samnet.training.job import Options
 from samnet.training.progress import loaded_trainer, run_to_end
 from samnet_flow.cli import main
 from samnet_flow.tools import programs
-
-NAMES = ['a*/ "b" %s %n', "c??/\\", "größe {{ 1 }}\n#error `x"]
-LABELS = ['"); abort(); //', "%s\\", "é7"]
-
-
-def train(data, folder, ramps=True, **options):
-    job = plan(load_dataset(str(data)), Options(hidden=(7,), tc=8, epochs=20, **options))
-    if not ramps:
-        coding = replace(job.coding, ramps=())
-        shape = replace(job.config.shape, inputs=coding.width)
-        job = Job.of(job.dataset, coding, replace(job.config, shape=shape))
-    saved = SavedNetwork(job.config, job.coding, run_to_end(job), job.codes_sha256)
-    saved.save(folder / FILE_NAME)
-    return saved
-
-
-def write_csv(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-    return path
-
-
-def messy_table(folder, classes):
-    rng = np.random.default_rng(0)
-    kinds = rng.integers(3, size=90)
-    targets = [LABELS[kind] for kind in kinds] if classes else kinds * 1.7 + rng.normal(size=90)
-    columns = rng.normal(kinds, 0.3), rng.exponential(1e-7, 90), rng.choice(LABELS, 90), targets
-    return write_csv(folder / "data.csv", [[*NAMES, "*/ y"], *zip(*columns, strict=True)])
+from tests.flow.export.exports import LABELS, NAMES, compiled_c, export, messy_table, train, write_csv
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a run")
     return folder, train(messy_table(folder, classes=True), folder)
-
-
-def export(run, out, *options):
-    assert main(["export", str(run), "--out", str(out), *options]) == 0
-    return out
 
 
 def fusesoc(folder, target):
@@ -122,78 +86,6 @@ def test_the_c_example_learns_on_the_compiled_core_as_the_model_does(trained, tm
     old, new = coding.targets.labels[before], coding.targets.labels[taught]
     assert result.returncode == 0, result.stdout
     assert f"at power-up: {old}\nteaching: {new}\nafter learning: {new}\n" in result.stdout
-
-
-def compiled_c(folder):
-    """Strict C, optimised for this processor, which may fuse a multiplication with an addition."""
-    (folder / "platform.c").write_text(
-        '#include "samnet_network.h"\n'
-        "int samnet_bus_read(uint32_t a, uint32_t *w) { *w = a; return 0; }\n"
-        "int samnet_bus_write(uint32_t a, uint32_t w) { return a == w; }\n"
-        "int samnet_exchange(const uint16_t *p, size_t n, uint16_t *r) { *r = 0xffff; return !p || !n; }\n"
-    )
-    env = programs.require("verilator").env
-    compiler = shutil.which("cc", path=env["PATH"]) or next(
-        programs.require("verilator").path.parent.glob("*-gcc")
-    )
-    flags = [
-        "-std=c11",
-        "-pedantic",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        "-O2",
-        "-march=native",
-        "-ffp-contract=fast",
-        "-shared",
-        "-fPIC",
-    ]
-    sources = ["samnet_network.c", "example.c", "platform.c"]
-    subprocess.run([compiler, *flags, *sources, "-o", "network.so"], cwd=folder, env=env, check=True)
-    return ctypes.CDLL(os.fspath(folder / "network.so"))
-
-
-def call_on_rows(function, rows, width, dtype):
-    results = np.zeros((len(rows), width), dtype)
-    for row, result in zip(np.ascontiguousarray(rows), results, strict=True):
-        function(row.ctypes, result.ctypes)
-    return results
-
-
-def around_each_step(low, high, levels):
-    """The values at which a code changes, and their neighbours as doubles and as floats."""
-    steps = low + (np.arange(-2, levels + 2) + 0.5) / levels * (high - low)
-    return np.concatenate([steps + abs(steps) * nudge for nudge in (0, 2e-16, -2e-16, 1e-8, -1e-8)])
-
-
-@pytest.mark.parametrize("ramps", [True, False])
-def test_c_gives_exactly_the_python_codes(tmp_path, ramps):
-    saved = train(messy_table(tmp_path, classes=False), tmp_path, ramps)
-    coding, shape, rng = saved.coding, saved.config.shape, np.random.default_rng(1)
-    library = compiled_c(export(tmp_path, tmp_path / "out") / "c")
-    *measures, category, _ = coding.inputs.columns
-
-    cells = []
-    for number, column in enumerate(measures):
-        spans = [(ramp.zero, ramp.full) for ramp in coding.ramps if ramp.source == number] or [(0, 1)]
-        ends = column.low + np.array(spans) * (column.high - column.low)
-        edges = [around_each_step(*pair, shape.input_levels) for pair in ends]
-        cells.append(rng.choice(np.concatenate([*edges, [np.nan, 1e30, -1e30] * 5]), 3000))
-    cells.append(rng.choice([0, 1, 2, -1, np.nan], 3000))
-    texts = ["" if np.isnan(index) else [*category.categories, "new"][int(index)] for index in cells[-1]]
-    numbers = (["" if np.isnan(cell) else repr(cell) for cell in column.tolist()] for column in cells[:2])
-    rows = [[*NAMES, "id"], *zip(*numbers, texts, range(3000), strict=True)]
-    expected, _ = coding.input_codes(read_rows(str(write_csv(tmp_path / "rows.csv", rows)), ()), shape)
-    codes = call_on_rows(library.samnet_input_codes, np.column_stack(cells), shape.inputs, np.uint16)
-    np.testing.assert_array_equal(codes, expected)
-
-    values = around_each_step(*coding.targets.ranges[0], shape.output_levels)[:, None]
-    codes = call_on_rows(library.samnet_target_codes, values, 1, np.uint16)
-    np.testing.assert_array_equal(codes, coding.target_codes(values, shape))
-    np.testing.assert_array_equal(
-        call_on_rows(library.samnet_decode, codes, 1, float), coding.decode(codes, shape)
-    )
-    assert library.samnet_target_codes(np.array([np.nan]).ctypes, codes.ctypes)
 
 
 def test_users_text_stays_text_and_errors_are_returned(trained, tmp_path):
