@@ -11,7 +11,8 @@ package samnet_pkg;
   localparam int SettingBits = 8;
   localparam int FeedbackFracBits = 10;  // of the weights in eq. 23, and of the level
   localparam int LevelBits = 12;
-  localparam int FastestRate = 10;  // η is at most 2^-FastestRate
+  localparam int FastestRate = 8;  // η is at most 2^-FastestRate
+  localparam int RoundingBits = 4;  // that a weight step keeps below its last place
 
   // +1, -1, or 0 with neither bit set. As a mask, both bits may be set.
   typedef struct packed {
@@ -21,17 +22,20 @@ package samnet_pkg;
 
   typedef struct packed {
     logic       learn;
-    logic [3:0] rate;            // η = 2^-(FastestRate + rate)
+    logic       fast;            // η is four times as large
+    logic [3:0] rate;            // η = 2^-(10 + rate)
     logic [4:0] threshold_rate;  // ι = 2^-threshold_rate
   } layer_settings_t;
 
   typedef layer_settings_t [MaxLayers-1:0] all_layer_settings_t;
 
   typedef struct packed {
-    logic                   paper_rule;
-    logic [SettingBits-1:0] reset;       // p
-    logic [SettingBits-1:0] window;      // of g′
-    logic [LevelBits-1:0]   level;       // that the feedback must pass in this step
+    logic                    timed_errors;    // an output errs at every mistimed spike
+    logic                    binary_teacher;  // only a spike can be one too many
+    logic [SettingBits-1:0]  reset;           // p
+    logic [SettingBits-1:0]  window;          // of g′
+    logic [LevelBits-1:0]    level;           // that the feedback must pass in this step
+    logic [RoundingBits-1:0] rounding;        // of this step's η·H
   } settings_t;
 
   // The words of the eight setting registers, with the lowest address lowest.
@@ -42,7 +46,7 @@ package samnet_pkg;
   // Where the current time step lies in its sample.
   typedef struct packed {
     logic first;
-    logic decoded;  // in the second window
+    logic decoded;  // past the settling steps
     logic last;
     logic over;     // one past the last
   } timing_t;
@@ -63,7 +67,7 @@ package samnet_pkg;
   typedef struct packed {
     logic step_ends;
     logic sample_ends;          // the first output neuron's tally is ready in the next clock
-    logic dither_next;          // once a training step; the new level is ready two clocks later
+    logic dither_next;          // once a training step; its level and rounding are ready two clocks later
     logic weight_saturated;     // each counts once a step
     logic potential_saturated;
     logic parameter_done;

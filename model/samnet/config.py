@@ -2,11 +2,9 @@
 
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from samnet.errors import SamnetError
-
-RULES = ("dither", "paper")
 
 MAX_HIDDEN_LAYERS = 3
 MAX_LAYER_NEURONS = 8192
@@ -17,9 +15,25 @@ MAX_CODE = 32767  # a stream beat has 16 bits, and all ones marks a rejected sam
 TRACE_FRAC_BITS = 6
 SETTING_FRAC_BITS = 6  # of the reset amount and the window
 FEEDBACK_FRAC_BITS = 10  # of the weights in eq. 23, and of the level that their sum must pass
-RATES = range(10, 26)  # η = 2^-rate
+RATES = range(8, 26)  # η = 2^-rate
+BASE_RATE = 10  # where the registers count from
+ROUNDING_BITS = 4  # that a weight step keeps below its last place, to be rounded by
 THRESHOLD_RATES = range(32)  # ι = 2^-rate
 DITHER_BITS = range(13)
+
+_ONE_WINDOW: Any = None
+
+
+class Rule(NamedTuple):
+    """How a neuron finds its error. Each field is one way in which the paper differs from the default."""
+
+    timed_errors: bool = False  # an output errs at every mistimed spike, and not only on a wrong count
+    fixed_level: bool = False  # the feedback must pass 0.5, and not a pseudo-random level
+    binary_teacher: bool = False  # a hidden neuron errs only by a spike that it fired, or one that it did not
+
+
+RULES = {"dither": Rule(), "paper": Rule(timed_errors=True, fixed_level=True, binary_teacher=True)}
+DEFAULT_RULE = "dither"
 
 
 def _require(name: str, value: float, low: float, high: float) -> None:
@@ -40,10 +54,14 @@ class Shape:
     frac_bits: int = 16
     weight_bits: int = 18
     potential_bits: int = 24
+    settle: int = _ONE_WINDOW  # steps before the tc that are decoded; by default, tc
 
     def __post_init__(self) -> None:
+        if self.settle is None:
+            object.__setattr__(self, "settle", self.tc)
         _require("the number of hidden layers", len(self.hidden), 1, MAX_HIDDEN_LAYERS)
         _require("tc", self.tc, 1, MAX_TC)
+        _require("settle", self.settle, 0, MAX_TC)
         for nc in (self.input_nc, self.output_nc):
             _require("nc", nc, 1, MAX_CODE // self.tc)
         _require("frac_bits", self.frac_bits, 12, 20)
@@ -79,7 +97,7 @@ class Shape:
     @property
     def steps(self) -> int:
         """Time steps in a sample."""
-        return 2 * self.tc
+        return self.settle + self.tc
 
     @property
     def input_levels(self) -> int:
@@ -93,7 +111,7 @@ class Shape:
     @property
     def clock_limit(self) -> int:
         """No variant takes this many clocks to answer a packet or a bus access."""
-        return (self.steps + 2) * (2 * self.parameters + sum(self.sizes) + 100) + 1000
+        return (self.steps + 2) * (3 * self.parameters + 12 * sum(self.sizes) + 100) + 1000
 
     @property
     def padded_hidden(self) -> tuple[int, ...]:
@@ -108,6 +126,7 @@ class Shape:
             "InputNc": self.input_nc,
             "OutputNc": self.output_nc,
             "Tc": self.tc,
+            "Settle": self.settle,
             "FracBits": self.frac_bits,
             "WeightBits": self.weight_bits,
             "PotentialBits": self.potential_bits,
@@ -129,11 +148,12 @@ class LayerSettings:
 class Settings:
     """What the core's registers hold. `reset` (p) and `window` are in units of 2^-SETTING_FRAC_BITS."""
 
-    rule: str = "dither"
+    rule: Rule = RULES[DEFAULT_RULE]
     reset: int = 32
     window: int = 32
     dither_mask: int = 255
     layers: tuple[LayerSettings, ...] = field(default=(LayerSettings(),) * (MAX_HIDDEN_LAYERS + 1))
+    random_rounding: bool = False
 
 
 @dataclass(frozen=True)
@@ -141,7 +161,7 @@ class Config:
     """A shape and how to train it. A rate r stands for 2^-r."""
 
     shape: Shape
-    rule: str = "dither"
+    rule: str = DEFAULT_RULE
     epochs: int = 1000
     seed: int = 0
     freeze_hidden: bool = False
@@ -158,6 +178,7 @@ class Config:
     hidden_threshold_range: float = 1.0
     output_threshold_range: float = 0.1
     scale_by_fan_in: bool = True  # divide the weight ranges by √fan-in
+    random_rounding: bool = False  # of weight steps, so that those below a narrow weight's last place count
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:
@@ -178,16 +199,19 @@ class Config:
     def settings(self, stage: int = 0) -> Settings:
         def layer(learn: bool, rate: int) -> LayerSettings:
             threshold_rate = min(max(rate + self.threshold_rate_offset, 0), self.shape.frac_bits)
-            return LayerSettings(learn, min(max(rate, RATES[0]), RATES[-1]), threshold_rate)
+            # An offset alone never takes a layer past the base rate.
+            fastest = min(self.first_rate, BASE_RATE)
+            return LayerSettings(learn, min(max(rate, fastest), RATES[-1]), threshold_rate)
 
         rate = min(self.first_rate + stage, self.last_rate)
         hidden = layer(not self.freeze_hidden, rate + self.hidden_rate_offset)
         return Settings(
-            rule=self.rule,
+            rule=RULES[self.rule],
             reset=round(self.reset * 2**SETTING_FRAC_BITS),
             window=round(self.window * 2**SETTING_FRAC_BITS),
             dither_mask=2**self.dither_bits - 1,
             layers=(*[hidden] * len(self.shape.hidden), layer(True, rate)),
+            random_rounding=self.random_rounding,
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -12,7 +12,8 @@ module samnet_core
     parameter int Outputs       = 1,   // values, of OutputNc neurons each
     parameter int InputNc       = 5,
     parameter int OutputNc      = 5,
-    parameter int Tc            = 20,  // time steps in a window; a sample takes two windows
+    parameter int Tc            = 20,  // time steps in the code's window, and at the end of a sample
+    parameter int Settle        = Tc,  // time steps before those
     parameter int FracBits      = 16,
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
@@ -78,6 +79,8 @@ module samnet_core
     $fatal(1, "samnet_core: at most 8,192 neurons a layer and 4,000,000 weights and thresholds");
   end else if (Tc < 1 || Tc > 1024 || larger(InputNc, OutputNc) * Tc > 32767) begin : gen_bad_code
     $fatal(1, "samnet_core: Tc must be from 1 to 1,024, and Nc * Tc at most 32,767");
+  end else if (Settle < 0 || Settle > 1024) begin : gen_bad_settle
+    $fatal(1, "samnet_core: Settle must be from 0 to 1,024");
   end else if (FracBits < 12 || WeightBits < FracBits + 2 || WeightBits > 22) begin : gen_bad_weights
     $fatal(1, "samnet_core: FracBits must be at least 12, and WeightBits from FracBits + 2 to 22");
   end else if (PotentialBits < WeightBits + 2 || PotentialBits > 27) begin : gen_bad_potentials
@@ -100,14 +103,14 @@ module samnet_core
 
   logic [CountBits-1:0] count, tally;
   logic count_is_input, count_is_teacher, tally_next;
-  logic packet_ended, packet_sound, train, start, reject;
+  logic packet_ended, packet_sound, train, start, reject, unloaded;
   logic step_ends, sample_ends, dither_next, weight_saturated, potential_saturated;
 
   // From a packet's last beat until its sample has run, and until its result has been taken.
   logic busy_q, owes_result_q;
 
-  assign start  = packet_ended && packet_sound;
-  assign reject = packet_ended && !packet_sound;
+  assign start  = packet_ended && packet_sound && !unloaded;
+  assign reject = packet_ended && !start;
 
   always_ff @(posedge clk_i) begin
     if (s_axis_tvalid && s_axis_tready && s_axis_tlast) {busy_q, owes_result_q} <= '1;
@@ -145,6 +148,7 @@ module samnet_core
 
   samnet_registers #(
       .ShapeWords({
+        32'(Settle),
         {8'd0, 8'(PotentialBits), 8'(WeightBits), 8'(FracBits)},
         {16'(OutputNc), 16'(InputNc)},
         {16'(Tc), 16'(Hidden3)},
@@ -168,6 +172,7 @@ module samnet_core
       .busy_i             (busy_q),
       .counters_i         (counters),
       .dither_next_i      (dither_next),
+      .unloaded_o         (unloaded),
       .settings_o         (settings),
       .layers_o           (layers),
       .parameter_request_o(parameter_request),
@@ -226,7 +231,7 @@ module samnet_core
       .tready_i    (m_axis_tready)
   );
 
-  samnet_timing #(.Tc(Tc)) u_timing (
+  samnet_timing #(.Tc(Tc), .Settle(Settle)) u_timing (
       .clk_i,
       .start_i    (start),
       .step_ends_i(step_ends),

@@ -2,10 +2,11 @@
 module samnet_registers
   import samnet_pkg::*;
 #(
-    parameter  logic [5*32-1:0] ShapeWords    = '0,
+    parameter  logic [6*32-1:0] ShapeWords    = '0,
     parameter  setting_words_t  ResetSettings = DefaultSettings,
     parameter  int              Parameters    = 645,
     parameter  int              WeightBits    = 18,
+    parameter  bit              NeedsLoading  = 0,  // the weights do not power up with known values
     localparam int              IndexBits     = index_bits(Parameters)
 ) (
     input logic clk_i,
@@ -24,6 +25,7 @@ module samnet_registers
     input logic [4*32-1:0] counters_i,
     input logic            dither_next_i,
 
+    output logic                unloaded_o,
     output settings_t           settings_o,
     output all_layer_settings_t layers_o,
 
@@ -35,13 +37,14 @@ module samnet_registers
 );
 
   // Word addresses.
-  localparam logic [4:0] Id = 0, Shape = 1, Status = 6, Rule = 8, Neuron = 9, DitherMask = 10;
-  localparam logic [4:0] DitherState = 11, Layer = 12, Counters = 16;
+  localparam logic [4:0] Id = 0, Shape = 1, Status = 6, Steps = 7, Rule = 8, Neuron = 9;
+  localparam logic [4:0] DitherMask = 10, DitherState = 11, Layer = 12, Counters = 16;
   localparam int Window = 'h400;
 
   localparam int WordBits = AddressBits - 2;
 
-  logic paper_rule_q;
+  struct packed {logic random_rounding, binary_teacher, fixed_level, timed_errors, paper;} rule_q;
+  logic [RoundingBits-1:0] rounding_q;
   logic [SettingBits-1:0] reset_q, window_q;
   logic [LevelBits-1:0] mask_q, level_d, level_q;
   logic [15:0] dither_d, dither_q;
@@ -58,7 +61,7 @@ module samnet_registers
   assign in_registers = word[WordBits-1:5] == '0;
   assign in_window = word >= WordBits'(Window) && word < WordBits'(Window + Parameters);
   assign layer = layers_o[register[1:0]];
-  assign layer_data = 32'({layer.threshold_rate, 8'(layer.rate), 8'(layer.learn)});
+  assign layer_data = 32'({layer.threshold_rate, 8'({layer.fast, layer.rate}), 8'(layer.learn)});
   assign counter_data = counters_i[{register[1:0], 5'd0}+:32];
 
   always_comb begin
@@ -71,8 +74,9 @@ module samnet_registers
       Shape + 5'd2: register_data = ShapeWords[2*32+:32];
       Shape + 5'd3: register_data = ShapeWords[3*32+:32];
       Shape + 5'd4: register_data = ShapeWords[4*32+:32];
-      Status: register_data = 32'(busy_i);
-      Rule: register_data = 32'(paper_rule_q);
+      Status: register_data = 32'({unloaded_o, busy_i});
+      Steps: register_data = ShapeWords[5*32+:32];
+      Rule: register_data = 32'(rule_q);
       Neuron: register_data = 32'({window_q, reset_q});
       DitherMask: register_data = 32'(mask_q);
       DitherState: register_data = 32'(dither_q);
@@ -102,22 +106,23 @@ module samnet_registers
   assign read_data_o = refused_o ? '0 : in_window_q ? 32'(parameter_i) : register_data;
 
   learn_dither u_dither (
-      .paper_rule_i(paper_rule_q),
-      .mask_i      (mask_q),
-      .state_i     (dither_q),
-      .level_o     (level_d),
-      .state_o     (dither_d)
+      .fixed_level_i(rule_q.paper || rule_q.fixed_level),
+      .mask_i       (mask_q),
+      .state_i      (dither_q),
+      .level_o      (level_d),
+      .state_o      (dither_d)
   );
 
   always_ff @(posedge clk_i) begin
     level_q <= level_d;
+    rounding_q <= rule_q.random_rounding ? dither_q[15-:RoundingBits] : RoundingBits'(1 << (RoundingBits - 1));
     if (dither_next_i) dither_q <= dither_d;
-    if (store && register == Rule) paper_rule_q <= write_data_i[0];
+    if (store && register == Rule) rule_q <= write_data_i[4:0];
     if (store && register == Neuron) {window_q, reset_q} <= write_data_i[15:0];
     if (store && register == DitherMask) mask_q <= write_data_i[LevelBits-1:0];
     if (store && register == DitherState) dither_q <= write_data_i[15:0];
     if (!rst_ni) begin
-      paper_rule_q        <= ResetSettings[0*32];
+      rule_q              <= ResetSettings[0*32+:5];
       {window_q, reset_q} <= ResetSettings[1*32+:16];
       mask_q              <= ResetSettings[2*32+:LevelBits];
       dither_q            <= ResetSettings[3*32+:16];
@@ -131,14 +136,32 @@ module samnet_registers
 
     always_ff @(posedge clk_i) begin
       if (store && register == Layer + 5'(n)) begin
-        layer_q <= {write_data_i[0], write_data_i[11:8], write_data_i[20:16]};
+        layer_q <= {write_data_i[0], write_data_i[12:8], write_data_i[20:16]};
       end
-      if (!rst_ni) layer_q <= {ResetWord[0], ResetWord[11:8], ResetWord[20:16]};
+      if (!rst_ni) layer_q <= {ResetWord[0], ResetWord[12:8], ResetWord[20:16]};
     end
 
     assign layers_o[n] = layer_q;
   end
 
-  assign settings_o = {paper_rule_q, reset_q, window_q, level_q};
+  assign settings_o.timed_errors = rule_q.paper || rule_q.timed_errors;
+  assign settings_o.binary_teacher = rule_q.paper || rule_q.binary_teacher;
+  assign settings_o.reset = reset_q;
+  assign settings_o.window = window_q;
+  assign settings_o.level = level_q;
+  assign settings_o.rounding = rounding_q;
+
+  // Weights keep their values through reset, so this does too.
+  logic loaded_q;
+
+  initial loaded_q = 1'b0;
+
+  always @(posedge clk_i) begin
+    if (parameter_request_o && parameter_done_i && write_i && word == WordBits'(Window + Parameters - 1)) begin
+      loaded_q <= 1'b1;
+    end
+  end
+
+  assign unloaded_o = NeedsLoading && !loaded_q;
 
 endmodule

@@ -2,7 +2,7 @@
 module learn_dither
   import samnet_pkg::*;
 (
-    input  logic                 paper_rule_i,
+    input  logic                 fixed_level_i,
     input  logic [LevelBits-1:0] mask_i,
     input  logic [         15:0] state_i,
     output logic [LevelBits-1:0] level_o,       // for state_i
@@ -14,6 +14,6 @@ module learn_dither
   assign once = state_i ^ (state_i << 7);
   assign twice = once ^ (once >> 9);
   assign state_o = twice ^ (twice << 8);
-  assign level_o = paper_rule_i ? LevelBits'(1 << (FeedbackFracBits - 1)) : LevelBits'(state_i) & mask_i;
+  assign level_o = fixed_level_i ? LevelBits'(1 << (FeedbackFracBits - 1)) : LevelBits'(state_i) & mask_i;
 
 endmodule

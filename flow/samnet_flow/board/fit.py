@@ -7,7 +7,7 @@ from typing import NamedTuple
 from samnet.config import Settings, Shape
 from samnet.errors import SamnetError
 from samnet.hardware.devices import DEVICES
-from samnet.hardware.variants import VARIANTS, Variant, find_variant
+from samnet.hardware.variants import Variant, find_variant
 from samnet.network import Network
 from samnet_flow.board import design
 from samnet_flow.export.generated import write_files
@@ -29,7 +29,7 @@ class Fit(NamedTuple):
 def lane_choices(shape: Shape) -> list[Variant]:
     """Fastest first, leaving out those that gain nothing over fewer lanes."""
     choices: list[Variant] = []
-    for lanes in range(1, VARIANTS["folded"].lanes + 1):
+    for lanes in range(1, 11):
         variant = find_variant(f"folded:{lanes}")
         if not choices or variant.clocks_per_step(shape) < choices[0].clocks_per_step(shape):
             choices.insert(0, variant)

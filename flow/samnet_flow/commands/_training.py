@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samnet.config import RULES
+from samnet.config import DEFAULT_RULE, RULES
 from samnet_flow.commands import _data
 
 if TYPE_CHECKING:
@@ -50,7 +50,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "network", "Sizes and epochs left out are chosen from the data."
     ).add_argument
     add(
-        "--rule", type=str.lower, choices=RULES, default=RULES[0], help="learning rule (default: %(default)s)"
+        "--rule",
+        type=str.lower,
+        choices=RULES,
+        default=DEFAULT_RULE,
+        help="learning rule (default: %(default)s)",
     )
     add("--hidden", metavar="N[,N]", type=layer_sizes, help="neurons in each of up to three hidden layers")
     add("--nc", metavar="N", type=int, help="neurons a value")

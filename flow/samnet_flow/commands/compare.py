@@ -2,7 +2,7 @@
 
 import argparse
 
-from samnet.config import RULES
+from samnet.config import DEFAULT_RULE, RULES
 from samnet.errors import SamnetError
 from samnet_flow.commands import _many_runs, _training
 
@@ -19,7 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: %(default)s)",
     )
     add("--epochs", metavar="N", type=_many_runs.count, help="SAM's epochs, and the most for the others")
-    add("--rule", type=str.lower, choices=RULES, default=RULES[0], help="SAM's rule (default: %(default)s)")
+    add(
+        "--rule",
+        type=str.lower,
+        choices=RULES,
+        default=DEFAULT_RULE,
+        help="SAM's rule (default: %(default)s)",
+    )
     add(
         "--setup",
         type=str.lower,

@@ -12,7 +12,7 @@ import math
 from itertools import product
 from typing import Any
 
-from samnet.config import RATES, RULES
+from samnet.config import DEFAULT_RULE, RATES, RULES
 from samnet.errors import SamnetError
 from samnet_flow.commands import _many_runs, _training
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def axis(name: str, metavar: str, kind: Any, text: str) -> None:
         grid.add_argument(name, metavar=metavar, type=kind, nargs="+", action="extend", help=text)
 
-    axis("--rule", "RULE", str.lower, f"{' or '.join(RULES)} (default: {RULES[0]})")
+    axis("--rule", "RULE", str.lower, f"{' or '.join(RULES)} (default: {DEFAULT_RULE})")
     axis("--hidden", "N[,N]", _training.layer_sizes, "hidden neurons; 40,20 is one network with two layers")
     axis("--nc", "N", int, "neurons a value")
     axis("--tc", "N", int, "time steps a window")
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         raise SamnetError("give either --code, or --nc and --tc")
     codes = args.code or list(product(args.nc or [None], args.tc or [None]))
     axes: list[Any] = [
-        args.rule or RULES[:1],
+        args.rule or [DEFAULT_RULE],
         codes,
         *(a or [None] for a in (args.hidden, args.rate, args.frac_bits, args.epochs)),
     ]

@@ -51,6 +51,7 @@ class Referee:
     def __init__(self, dataset: Dataset, goal: float) -> None:
         self.dataset = dataset
         self._expected = expected(dataset, dataset.train)
+        constant: Any
         if dataset.task == "classification":
             constant = np.bincount(self._expected).argmax()
         else:

@@ -51,7 +51,10 @@ def wrapper_files(network: Network, settings: Settings, variant: Variant, ram_fo
         files={kind: ram_folder + name for kind, name in RAM_FILES.items()},
         literals=[] if variant.lanes else [f"{bits}'h{value % 2**bits:x}" for value in network.parameters],
     )
-    return {WRAPPER_FILE: wrapper, **(_ram_contents(network, variant.lanes) if variant.lanes else {})}
+    return {
+        WRAPPER_FILE: wrapper,
+        **(_ram_contents(network, variant.build(shape).lanes) if variant.lanes else {}),
+    }
 
 
 def hex_lines(words: Iterable[int], bits: int) -> bytes:

@@ -49,7 +49,7 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     with _claimed(out):
         print(f"{variant.name} core, {shape} ({shape.synapses:,} synapses), on the {device.part}", flush=True)
         try:
-            fit.refuse_hopeless(shape, variant, device)
+            fit.refuse_hopeless(variant.build(shape), device)
             netlist = synthesize(CORE, request.sources, variant.rtl_parameters(shape), device, out / "core")
             metrics |= _area(request, netlist)
             metrics |= _clocks(request, netlist)
@@ -60,7 +60,7 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
             message = f"{shape} as {variant.name} does not fit: {error}."
             if metrics:
                 _write(out, metrics | {"fits": False})
-            if options := fit.what_would_fit(shape, variant, device):
+            if options := fit.what_would_fit(shape, variant, device, request.network is not None):
                 message += "".join(["\nThese should fit:", *(f"\n  {option}" for option in options)])
             raise SamnetError(message) from None
         _write(out, metrics)
@@ -69,9 +69,9 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
 
 def _area(request: Request, netlist: Netlist) -> Metrics:
     shape, device, area = request.config.shape, request.device, netlist.area
-    labels = (device.family.lut_name, "flip-flops", "block RAMs", "DSPs")
-    for label, used, available in zip(labels, area, device.capacity, strict=True):
-        _show(label, f"{used:,} of {available:,}")
+    for label, used, available in zip(device.family.resource_names, area, device.capacity, strict=True):
+        if available:
+            _show(label, f"{used:,} of {available:,}")
     if netlist.multipliers:
         _show("multipliers", f"{netlist.multipliers:,}, dividers included")
     return {

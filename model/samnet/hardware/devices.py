@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from samnet.errors import SamnetError
 
+SPRAM_WORDS, SPRAM_BITS = 16384, 16  # in each of the iCE40UP5K's single-port RAMs
+
 
 class Area(NamedTuple):
     lut4: int  # of the family's own size: six inputs on Xilinx
     ff: int
     bram: int
     dsp: int
+    spram: int = 0
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,35 @@ class Family:
 
     def area(self, cells: Mapping[str, int]) -> Area:
         def used(resource: str) -> int:
-            costs = self.costs[resource].items()
+            costs = self.costs.get(resource, {}).items()
             return sum(
                 n * cost for cell, n in cells.items() for kind, cost in costs if fnmatchcase(cell, kind)
             )
 
         return Area(*map(used, Area._fields))
 
+    @property
+    def resource_names(self) -> tuple[str, ...]:
+        """For the fields of Area."""
+        return (self.lut_name, "flip-flops", "block RAMs", "DSPs", "single-port RAMs")
+
+    def block_rams(self, depth: int, width: int) -> int:
+        """That Yosys takes for a memory. It makes a nearly empty one of flip-flops or LUTs instead."""
+        widths = [self.bram_width >> halved for halved in range(4)]
+        count = min(-(-width // w) * -(-depth // (self.bram_bits // w)) for w in widths)
+        return count if depth * width > count * (64 if self is ICE40 else 2048) else 0
+
 
 ICE40 = Family(
     "ice40",
     "synth_ice40 -dsp",
-    {"lut4": {"SB_LUT4": 1}, "ff": {"SB_DFF*": 1}, "bram": {"SB_RAM40_4K*": 1}, "dsp": {"SB_MAC16": 1}},
+    {
+        "lut4": {"SB_LUT4": 1},
+        "ff": {"SB_DFF*": 1},
+        "bram": {"SB_RAM40_4K*": 1},
+        "dsp": {"SB_MAC16": 1},
+        "spram": {"SB_SPRAM256KA": 1},
+    },
     "LUT4",
     bram_bits=4096,
     bram_width=16,
@@ -92,7 +112,7 @@ def _ecp5(size: int, luts: int, brams: int, dsps: int) -> Device:
 DEVICES = {
     device.name: device
     for device in (
-        Device("up5k", "iCE40UP5K", ICE40, Area(5280, 5280, 30, 8), ("--up5k", "--package", "sg48")),
+        Device("up5k", "iCE40UP5K", ICE40, Area(5280, 5280, 30, 8, 4), ("--up5k", "--package", "sg48")),
         _ecp5(25, 24288, 56, 28),
         _ecp5(45, 43848, 108, 72),
         _ecp5(85, 83640, 208, 156),

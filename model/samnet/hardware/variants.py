@@ -1,60 +1,85 @@
-"""The builds of the core that users choose from. All give the same bits as the reference model."""
+"""The variants of the core that users choose from. All give the same bits as the reference model."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 from samnet.config import Shape
 from samnet.errors import SamnetError
+from samnet.hardware.activity import Activity
+from samnet.hardware.build import MAX_PARALLEL_SYNAPSES, Build
+from samnet.hardware.devices import DEVICES, Device
 
 MAX_LANES = 256
-MAX_PARALLEL_SYNAPSES = 5000  # many times what the largest ECP5 holds
+
+_WORTH_MORE_LANES = 1.04  # the least gain in speed
 
 
 @dataclass(frozen=True)
 class Variant:
     name: str
-    lanes: int  # synapses a clock; 0 builds every synapse
+    lanes: int  # weights read in a clock; 0 builds every synapse
+    or_fewer: bool = False  # the lanes are chosen for the network and the device
+    device: Device | None = None  # by default, the smallest that the network fits
 
     @property
     def engine(self) -> str:
-        """The folder of rtl/ that only this kind of variant uses."""
+        """The folder of rtl/engines that only this kind of variant uses."""
         return "folded" if self.lanes else "parallel"
 
-    def rtl_parameters(self, shape: Shape) -> dict[str, int]:
+    def fitted(self, shape: Shape, device: Device) -> Build | None:
+        """The best build that fits, if there is one. Block RAM is preferred, as a bitstream can fill it."""
+        for single_port in (False, True) if self.lanes else (False,):
+            if fitting := [build for build in self._builds(shape, single_port) if build.fits(device)]:
+                return _best(fitting)
+        return None
+
+    def build(self, shape: Shape) -> Build:
+        """What is simulated and synthesized, even if it fits no device."""
         if not self.lanes and shape.synapses > MAX_PARALLEL_SYNAPSES:
             raise SamnetError(
                 f"{shape} has {shape.synapses:,} synapses, and the parallel variant takes at most "
                 f"{MAX_PARALLEL_SYNAPSES:,}; use folded, or folded:N for N lanes"
             )
-        return shape.rtl_parameters() | {"Lanes": self.lanes}
+        device = self.device or smallest_device(shape, self)
+        return (device and self.fitted(shape, device)) or _best(self._builds(shape, False))
+
+    def rtl_parameters(self, shape: Shape) -> dict[str, int]:
+        return self.build(shape).rtl_parameters()
 
     def clocks_per_step(self, shape: Shape) -> int:
-        """Roughly, for budgets. Figures that are reported come from simulation."""
-        if not self.lanes:
-            return 3 * shape.layers + 1
-        words = (-(-senders // self.lanes) * neurons for senders, neurons in pairwise(shape.sizes))
-        return sum(words) + 7 * shape.layers
+        """Roughly, for budgets."""
+        return round(self.build(shape).clocks(Activity.typical(shape)) / shape.steps)
+
+    def _builds(self, shape: Shape, single_port: bool) -> list[Build]:
+        fewest = 1 if self.or_fewer else self.lanes
+        return [Build(shape, lanes, single_port) for lanes in range(fewest, self.lanes + 1)]
+
+
+def _best(builds: list[Build]) -> Build:
+    """The one with the fewest lanes among those that are about the fastest."""
+    activity = Activity.typical(builds[0].shape)
+    clocks = {build: build.clocks(activity) for build in builds}
+    return next(build for build in builds if clocks[build] <= _WORTH_MORE_LANES * min(clocks.values()))
 
 
 VARIANTS = {
     variant.name: variant
-    for variant in (
-        Variant("folded", lanes=10),  # the default: fills an iCE40UP5K's block RAM
-        Variant("tiny", lanes=1),
-        Variant("parallel", lanes=0),
-    )
+    for variant in (Variant("folded", 32, or_fewer=True), Variant("tiny", 1), Variant("parallel", 0))
 }
 
 
-def find_variant(name: str | None) -> Variant:
+def find_variant(name: str | None, device: Device | None = None) -> Variant:
     """One of VARIANTS, or `folded:N` for N lanes."""
     name = (name or "folded").lower()
     kind, _, lanes = name.partition(":")
     if kind == "folded" and lanes.isdecimal() and 1 <= int(lanes) <= MAX_LANES:
-        return Variant(name, int(lanes))
+        return Variant(name, int(lanes), device=device)
     if name not in VARIANTS:
         raise SamnetError(
             f"unknown variant '{name}'; choose from {', '.join(VARIANTS)}, "
             f"or folded:N for 1 to {MAX_LANES} lanes"
         )
-    return VARIANTS[name]
+    return replace(VARIANTS[name], device=device)
+
+
+def smallest_device(shape: Shape, variant: Variant = VARIANTS["folded"]) -> Device | None:
+    return next((device for device in DEVICES.values() if variant.fitted(shape, device)), None)

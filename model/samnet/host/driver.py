@@ -43,9 +43,10 @@ class CoreDriver:
         """Refuses a core that was built for another shape."""
         self.shape = shape
         self._transport = transport
-        magic, *words = transport.read(Register.ID, 1 + registers.SHAPE_WORDS).tolist()
+        magic = int(transport.read(Register.ID, 1)[0])
         if magic != registers.MAGIC:
             raise SamnetError(f"this is not a samnet core: its id register reads {magic:#010x}")
+        words = [int(transport.read(address, 1)[0]) for address in registers.SHAPES]
         built, wanted = registers.shape_from_words(words).rtl_parameters(), shape.rtl_parameters()
         if differences := [f"{n} is {built[n]}, not {wanted[n]}" for n in wanted if built[n] != wanted[n]]:
             raise SamnetError(f"the core was built for another network: {'; '.join(differences)}")

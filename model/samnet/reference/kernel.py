@@ -8,11 +8,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from samnet.config import MAX_HIDDEN_LAYERS
 from samnet.reference import learning, neuron, nfr, simd
 from samnet.reference.neuron import equation
-from samnet.reference.simd import BLOCK, any_set, append_set, load, repeat, store
+from samnet.reference.simd import BLOCK, any_set, append_set, count_set, load, repeat, store
 
 Ints = NDArray[np.int32]
+Counters = NDArray[np.int64]
 
 equation(nfr.spike_count)
 equation(nfr.next_spike)
@@ -30,10 +32,14 @@ class Plan(NamedTuple):
     input_nc: int
     output_nc: int
     tc: int
+    settle: int
     frac_bits: int
     weight_bits: int
     potential_bits: int
-    paper_rule: bool
+    timed_errors: bool
+    fixed_level: bool
+    binary_teacher: bool
+    random_rounding: bool
     reset: int
     window: int
     dither_mask: int
@@ -63,7 +69,9 @@ class Record(NamedTuple):
     parameters: Ints
 
 
-DITHER_STATE, WEIGHT_SATURATIONS, POTENTIAL_SATURATIONS = range(3)
+DITHER_STATE, WEIGHT_SATURATIONS, POTENTIAL_SATURATIONS, LEARNING_STEPS, SPIKES = range(5)
+ERRORS = SPIKES + MAX_HIDDEN_LAYERS + 2  # these two have a counter for each layer
+COUNTERS = ERRORS + MAX_HIDDEN_LAYERS + 2
 
 
 @equation
@@ -95,12 +103,13 @@ def _emit(state: State, start: int, block: int, spike: simd.Values, fired: int) 
 
 
 @equation
-def _forward(plan: Plan, state: State, parameters: Ints) -> bool:
+def _forward(plan: Plan, state: State, parameters: Ints, counters: Counters) -> bool:
     """Eq. 6 to 11. Returns whether a potential saturated."""
     saturated = repeat(0)
     first = fired = 0
     for block in range(0, plan.start[1], BLOCK):
         fired = _emit(state, 0, block, _encode(state, block, plan.tc), fired)
+    counters[SPIKES] += fired
     for layer in range(1, len(plan.size)):
         start = plan.start[layer]
         width, last = plan.start[layer + 1] - start, fired
@@ -117,6 +126,7 @@ def _forward(plan: Plan, state: State, parameters: Ints) -> bool:
             store(state.margin, at, margin)
             saturated = saturated | clipped
             fired = _emit(state, start, block, spike, fired)
+        counters[SPIKES + layer] += fired - last
         first = last
     return any_set(saturated)
 
@@ -127,10 +137,10 @@ def _output_errors(plan: Plan, state: State, step: int) -> bool:
     errors = repeat(0)
     for at in range(plan.start[-2], plan.start[-1], BLOCK):
         spike, teacher = load(state.spike, at), _encode(state, at, plan.tc)
-        if plan.paper_rule:
+        if plan.timed_errors:
             error = spike - teacher
-        elif step >= plan.tc:
-            last_step = step == 2 * plan.tc - 1
+        elif step >= plan.settle:
+            last_step = step == plan.settle + plan.tc - 1
             error, surplus = learning.count_error(load(state.surplus, at), spike, teacher, last_step)
             store(state.surplus, at, surplus)
         else:
@@ -156,12 +166,12 @@ def _hidden_errors(plan: Plan, state: State, parameters: Ints, layer: int, level
                 state.feedback[_at(start + sender)] += sign * weight
     for at in range(start, above, BLOCK):
         feedback, spike, margin = load(state.feedback, at), load(state.spike, at), load(state.margin, at)
-        errors = learning.hidden_error(feedback, level, spike, margin, plan.window, plan.paper_rule)
+        errors = learning.hidden_error(feedback, level, spike, margin, plan.window, plan.binary_teacher)
         store(state.error, at, errors)
 
 
 @equation
-def _update(plan: Plan, state: State, parameters: Ints, layer: int) -> bool:
+def _update(plan: Plan, state: State, parameters: Ints, layer: int, rounding: int) -> bool:
     """Eq. 24 to 27. Returns whether a weight or a threshold saturated."""
     saturated = repeat(0)
     start, below, senders = plan.start[layer], plan.start[layer - 1], plan.size[layer - 1]
@@ -172,7 +182,7 @@ def _update(plan: Plan, state: State, parameters: Ints, layer: int) -> bool:
             continue
         for sender in range(senders):
             at = column + sender * width
-            step = learning.weight_step(state.trace[_at(below + sender)], rate, plan.frac_bits)
+            step = learning.weight_step(state.trace[_at(below + sender)], rate, plan.frac_bits, rounding)
             weight, clipped = learning.next_weight(load(parameters, at), error, step, plan.weight_bits)
             store(parameters, at, weight)
             saturated = saturated | clipped
@@ -185,14 +195,21 @@ def _update(plan: Plan, state: State, parameters: Ints, layer: int) -> bool:
 
 
 @equation
-def _learn(plan: Plan, state: State, parameters: Ints, dither: int) -> bool:
-    level = learning.PAPER_LEVEL if plan.paper_rule else dither & plan.dither_mask
+def _learn(plan: Plan, state: State, parameters: Ints, counters: Counters) -> bool:
+    dither = counters[DITHER_STATE]
+    level = learning.PAPER_LEVEL if plan.fixed_level else dither & plan.dither_mask
+    rounding = learning.random_rounding(dither) if plan.random_rounding else learning.NEAREST
+    counters[LEARNING_STEPS] += 1
     for layer in range(len(plan.size) - 2, 0, -1):
         _hidden_errors(plan, state, parameters, layer, level)
     saturated = False
     for layer in range(1, len(plan.size)):
+        erring = 0
+        for at in range(plan.start[layer], plan.start[layer + 1], BLOCK):
+            erring += count_set(load(state.error, at))
+        counters[ERRORS + layer] += erring
         if plan.learn[layer]:
-            saturated |= _update(plan, state, parameters, layer)
+            saturated |= _update(plan, state, parameters, layer, rounding)
     return saturated
 
 
@@ -208,7 +225,7 @@ def _compile(sources_digest: str) -> Any:
         plan: Plan,
         state: State,
         parameters: Ints,
-        counters: NDArray[np.int64],
+        counters: Counters,
         inputs: nfr.Codes,
         targets: nfr.Codes,
         order: NDArray[np.int64],
@@ -225,17 +242,15 @@ def _compile(sources_digest: str) -> Any:
             _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
             if len(targets):
                 _spread(targets[row], plan.output_nc, tc, state.quota, output)
-            for step in range(2 * tc):
-                counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters)
-                if step >= tc:  # eq. 30
+            for step in range(plan.settle + tc):
+                counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters, counters)
+                if step >= plan.settle:  # eq. 30
                     for at in range(output, plan.start[-1], BLOCK):
                         store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
                 if len(targets):
                     counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
                     if _output_errors(plan, state, step):
-                        counters[WEIGHT_SATURATIONS] += _learn(
-                            plan, state, parameters, counters[DITHER_STATE]
-                        )
+                        counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
                 if len(record.spike):
                     _copy(state.spike, record.spike[step])
                     _copy(state.potential, record.potential[step])

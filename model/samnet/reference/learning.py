@@ -1,10 +1,11 @@
 """Both learning rules in fixed point (eq. 20 to 27). An error is -1, 0 or +1: +1 asks for fewer spikes."""
 
-from samnet.config import FEEDBACK_FRAC_BITS, TRACE_FRAC_BITS
+from samnet.config import FEEDBACK_FRAC_BITS, ROUNDING_BITS, TRACE_FRAC_BITS
 from samnet.reference.neuron import equation, saturate
 from samnet.reference.simd import Values
 
 PAPER_LEVEL = 1 << (FEEDBACK_FRAC_BITS - 1)  # the 0.5 of eq. 22
+NEAREST = 1 << (ROUNDING_BITS - 1)
 
 
 @equation
@@ -24,11 +25,11 @@ def feedback_weight(weight: int, frac_bits: int) -> int:
 
 @equation
 def hidden_error(
-    feedback: Values, level: int, spike: Values, margin: Values, window: int, paper_rule: bool
+    feedback: Values, level: int, spike: Values, margin: Values, window: int, binary_teacher: bool
 ) -> Values:
     """(X - T)·g′(u) of eq. 21 and 22, from the sum in eq. 23."""
     too_many, too_few = (feedback > level) * 1, (feedback < -level) * 1
-    if paper_rule:  # T is 0 or 1, so only a spike can be one too many
+    if binary_teacher:  # T is 0 or 1, so only a spike can be one too many
         too_many, too_few = too_many * spike, too_few * (1 - spike)
     return (too_many - too_few) * ((margin >= -window) & (margin < window))
 
@@ -42,9 +43,15 @@ def next_dither(state: int) -> int:
 
 
 @equation
-def weight_step(trace: int, rate: int, frac_bits: int) -> int:
-    """η·H, rounded to the nearest weight."""
-    return ((trace << frac_bits >> (rate + TRACE_FRAC_BITS - 1)) + 1) >> 1
+def random_rounding(dither: int) -> int:
+    """The dither state's top bits, which the level does not use."""
+    return dither >> (16 - ROUNDING_BITS)
+
+
+@equation
+def weight_step(trace: int, rate: int, frac_bits: int, rounding: int) -> int:
+    """η·H as a weight. `rounding` is added below its last place: NEAREST, or a random fraction."""
+    return ((trace << frac_bits >> (rate + TRACE_FRAC_BITS - ROUNDING_BITS)) + rounding) >> ROUNDING_BITS
 
 
 @equation

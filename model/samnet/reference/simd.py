@@ -125,6 +125,15 @@ def any_set(_: Any, flags: Any) -> Any:
 
 
 @intrinsic
+def count_set(_: Any, flags: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(_mask(builder, args[0]), ir.IntType(BLOCK))
+        return builder.zext(builder.ctpop(bits), ir.IntType(64))
+
+    return types.int64(flags), generate
+
+
+@intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
     """The block at `start` of an int32 array, with no bounds check."""
 

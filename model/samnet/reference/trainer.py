@@ -7,6 +7,7 @@ import numpy as np
 
 from samnet.config import SETTING_FRAC_BITS, Settings, Shape
 from samnet.engine import Order, Saturations, checked_samples
+from samnet.hardware.activity import Activity
 from samnet.network import Network
 from samnet.reference import kernel
 from samnet.reference.kernel import Ints
@@ -54,7 +55,9 @@ class ReferenceTrainer:
         for layer in range(1, len(sizes)):
             end = self._matrix[layer + 1]
             self._parameters[end - widths[layer] + sizes[layer] : end] = 1
-        self._counters = np.array([1, 0, 0])
+        self._counters = np.zeros(kernel.COUNTERS, np.int64)
+        self._counters[kernel.DITHER_STATE] = 1
+        self._samples = 0
         self._no_record = self._record(0)
         self.configure(Settings())
 
@@ -72,6 +75,12 @@ class ReferenceTrainer:
             *self._counters[[kernel.WEIGHT_SATURATIONS, kernel.POTENTIAL_SATURATIONS]].tolist()
         )
 
+    def activity(self) -> Activity:
+        """Over every sample that this trainer has run."""
+        means, layers = (self._counters / max(self._samples, 1)).tolist(), len(self.shape.sizes)
+        spikes, errors = (tuple(means[first : first + layers]) for first in (kernel.SPIKES, kernel.ERRORS))
+        return Activity(spikes, errors, means[kernel.LEARNING_STEPS])
+
     def configure(self, settings: Settings) -> None:
         shape = self.shape
         layers = [(0, 0, 0), *((s.learn, s.rate, s.threshold_rate) for s in settings.layers[: shape.layers])]
@@ -87,10 +96,12 @@ class ReferenceTrainer:
             input_nc=shape.input_nc,
             output_nc=shape.output_nc,
             tc=shape.tc,
+            settle=shape.settle,
             frac_bits=shape.frac_bits,
             weight_bits=shape.weight_bits,
             potential_bits=shape.potential_bits,
-            paper_rule=settings.rule == "paper",
+            **settings.rule._asdict(),
+            random_rounding=settings.random_rounding,
             reset=settings.reset << to_potential,
             window=settings.window << to_potential,
             dither_mask=settings.dither_mask,
@@ -116,6 +127,7 @@ class ReferenceTrainer:
 
     def _run(self, inputs: Codes, targets: Codes | None, order: Order | None, record: kernel.Record) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
+        self._samples += len(order)
         results = np.empty((len(order), self.shape.outputs), np.uint16)
         kernel.run_samples(
             self._plan, self._state, self._parameters, self._counters, inputs, targets, order, results, record

@@ -246,7 +246,7 @@ module folded_engine
       .File         (ThresholdsFile)
   ) u_layer (
       .clk_i,
-      .paper_rule_i              (settings_i.paper_rule),
+      .binary_teacher_i(settings_i.binary_teacher),
       .reset_i                   (settings_i.reset),
       .window_i                  (settings_i.window),
       .first_step_i              (timing_i.first),
@@ -291,6 +291,7 @@ module folded_engine
       .clk_i,
       .rst_ni,
       .layers_i,
+      .rounding_i(settings_i.rounding),
       .valid_i     (input_valid || (neuron_emits && !output_emits)),
       .first_step_i(input_valid ? first_encoding_q : timing_i.first),
       .layer_ends_i(input_valid ? input_last : emit.layer_ends),
@@ -301,7 +302,7 @@ module folded_engine
 
   folded_outputs #(.Neurons(size_of(Sizes, Layers)), .Tc(Tc)) u_outputs (
       .clk_i,
-      .paper_rule_i(settings_i.paper_rule),
+      .timed_errors_i(settings_i.timed_errors),
       .decoded_i   (timing_i.decoded),
       .last_step_i (timing_i.last),
       .rewind_i    (command_i.packet_ended || !rst_ni),

@@ -13,7 +13,7 @@ module folded_layer
 ) (
     input logic clk_i,
 
-    input logic                   paper_rule_i,
+    input logic                   binary_teacher_i,
     input logic [SettingBits-1:0] reset_i,
     input logic [SettingBits-1:0] window_i,
     input logic                   first_step_i,
@@ -87,9 +87,10 @@ module folded_layer
   end
 
   learn_gate #(.FracBits(FracBits), .PotentialBits(PotentialBits)) u_gate (
-      .paper_rule_i,
+      .binary_teacher_i,
       .window_i,
       .margin_i (margin_q),
+      .spike_i(emit_spike_o),
       .accepts_o(emit_accepts_o)
   );
 

@@ -8,7 +8,7 @@ module folded_outputs
 ) (
     input logic clk_i,
 
-    input logic paper_rule_i,
+    input logic timed_errors_i,
     input logic decoded_i,
     input logic last_step_i,
 
@@ -47,7 +47,7 @@ module folded_outputs
   );
 
   learn_output_error u_error (
-      .paper_rule_i,
+      .timed_errors_i,
       .decoded_i,
       .last_step_i,
       .spike_i,

@@ -17,6 +17,7 @@ module folded_senders
     input logic rst_ni,
 
     input all_layer_settings_t layers_i,
+    input logic [RoundingBits-1:0] rounding_i,
 
     input logic valid_i,
     input logic first_step_i,
@@ -60,6 +61,8 @@ module folded_senders
   learn_weight_step #(.FracBits(FracBits)) u_step (
       .trace_i(trace),
       .rate_i (receiver.rate),
+      .fast_i(receiver.fast),
+      .rounding_i,
       .step_o (step)
   );
 

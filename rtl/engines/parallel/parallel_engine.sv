@@ -162,6 +162,7 @@ module parallel_engine
     ) u_layer (
         .clk_i,
         .reset_i              (settings_i.reset),
+        .rounding_i           (settings_i.rounding),
         .settings_i           (layers_i[n]),
         .first_step_i         (first_step),
         .sum_i                (forward_q[3*n]),
@@ -199,10 +200,11 @@ module parallel_engine
           .PotentialBits(PotentialBits)
       ) u_errors (
           .clk_i,
-          .paper_rule_i         (settings_i.paper_rule),
+          .binary_teacher_i     (settings_i.binary_teacher),
           .window_i             (settings_i.window),
           .level_i              (settings_i.level),
           .gather_i             (backward_q[2*(Layers-2-n)]),
+          .spikes_i             (spikes),
           .margins_i            (margins),
           .receiver_errors_i    (gen_layer[n+1].errors),
           .receiver_parameters_i(gen_layer[n+1].values),
@@ -213,7 +215,7 @@ module parallel_engine
     end else begin : gen_output
       parallel_outputs #(.Neurons(Neurons), .Tc(Tc)) u_outputs (
           .clk_i,
-          .paper_rule_i(settings_i.paper_rule),
+          .timed_errors_i(settings_i.timed_errors),
           .decoded_i   (timing_i.decoded),
           .last_step_i (timing_i.last),
           .fire_i      (output_fires),

@@ -11,11 +11,12 @@ module parallel_hidden_errors
 ) (
     input logic clk_i,
 
-    input logic                   paper_rule_i,
+    input logic                   binary_teacher_i,
     input logic [SettingBits-1:0] window_i,
     input logic [  LevelBits-1:0] level_i,
 
     input logic                                 gather_i,
+    input logic [                  Neurons-1:0] spikes_i,
     input logic [Neurons*(PotentialBits+1)-1:0] margins_i,
     input logic [              2*Receivers-1:0] receiver_errors_i,
     /* verilator lint_off UNUSEDSIGNAL */
@@ -56,9 +57,10 @@ module parallel_hidden_errors
     );
 
     learn_gate #(.FracBits(FracBits), .PotentialBits(PotentialBits)) u_gate (
-        .paper_rule_i,
+        .binary_teacher_i,
         .window_i,
         .margin_i (margins_i[neuron*(PotentialBits+1)+:PotentialBits+1]),
+        .spike_i  (spikes_i[neuron]),
         .accepts_o(accepts_d)
     );
 

@@ -16,9 +16,10 @@ module parallel_layer
 ) (
     input logic clk_i,
 
-    input logic [SettingBits-1:0] reset_i,
-    input layer_settings_t        settings_i,
-    input logic                   first_step_i,
+    input logic [ SettingBits-1:0] reset_i,
+    input logic [RoundingBits-1:0] rounding_i,
+    input layer_settings_t         settings_i,
+    input logic                    first_step_i,
 
     input  logic               sum_i,
     input  logic [Senders-1:0] spikes_i,
@@ -70,12 +71,14 @@ module parallel_layer
     learn_weight_step #(.FracBits(FracBits)) u_step (
         .trace_i(trace_q),
         .rate_i (settings_i.rate),
+        .fast_i (settings_i.fast),
+        .rounding_i,
         .step_o (step_d)
     );
 
     always_ff @(posedge clk_i) begin
       if (sum_i) trace_q <= trace_d;
-      if (charge_i) step_q <= step_d;
+      if (fire_i) step_q <= step_d;
     end
 
     assign steps[sender*StepBits+:StepBits] = step_q;

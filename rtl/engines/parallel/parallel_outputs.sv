@@ -8,7 +8,7 @@ module parallel_outputs
 ) (
     input logic clk_i,
 
-    input logic paper_rule_i,
+    input logic timed_errors_i,
     input logic decoded_i,
     input logic last_step_i,
 
@@ -28,7 +28,7 @@ module parallel_outputs
 
   for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
     learn_output_error u_error (
-        .paper_rule_i,
+        .timed_errors_i,
         .decoded_i,
         .last_step_i,
         .spike_i  (spikes_i[neuron]),

@@ -6,7 +6,7 @@ from typing import Any
 
 import cocotb
 
-from samnet.config import RATES, SETTING_FRAC_BITS, THRESHOLD_RATES, TRACE_FRAC_BITS
+from samnet.config import BASE_RATE, RATES, SETTING_FRAC_BITS, THRESHOLD_RATES, TRACE_FRAC_BITS
 from samnet.reference import learning
 from samnet_tb.blocks.pins import CASES, ERROR_BITS, expect, settle, signed, width
 from samnet_tb.env.bench import parameter
@@ -15,7 +15,7 @@ from samnet_tb.env.bench import parameter
 @cocotb.test()
 async def learn_output_error(_: Any) -> None:
     for paper, decoded, last, spike, teacher, surplus in product(*[(0, 1)] * 5, (-1, 0, 1)):
-        await settle(paper_rule_i=paper, decoded_i=decoded, last_step_i=last)
+        await settle(timed_errors_i=paper, decoded_i=decoded, last_step_i=last)
         await settle(spike_i=spike, teacher_i=teacher, surplus_i=surplus)
         error, after = learning.count_error(surplus, spike, teacher, bool(last)) if decoded else (0, 0)
         expect(error_o=ERROR_BITS[spike - teacher if paper else error], surplus_o=0 if paper else after)
@@ -25,12 +25,13 @@ async def learn_output_error(_: Any) -> None:
 async def learn_gate(_: Any) -> None:
     for _ in range(CASES):
         paper, setting = random.random() < 0.5, random.getrandbits(random.randint(0, 8))
+        spike = random.getrandbits(1)
         window = setting << parameter("FracBits") - SETTING_FRAC_BITS
         margin = random.choice(
             [signed(width("margin_i")), *(e + random.randint(-1, 1) for e in (-window, 0, window))]
         )
-        await settle(paper_rule_i=paper, window_i=setting, margin_i=margin)
-        many, few = (learning.hidden_error(sign, 0, margin >= 0, margin, window, paper) for sign in (1, -1))
+        await settle(binary_teacher_i=paper, window_i=setting, margin_i=margin, spike_i=spike)
+        many, few = (learning.hidden_error(sign, 0, spike, margin, window, paper) for sign in (1, -1))
         expect(accepts_o=ERROR_BITS[many] | ERROR_BITS[few])
 
 
@@ -55,9 +56,11 @@ async def learn_feedback_sign(_: Any) -> None:
 @cocotb.test()
 async def learn_weight_step(_: Any) -> None:
     for _ in range(2 * CASES):
-        trace, rate = random.randrange(11 << TRACE_FRAC_BITS), random.choice(RATES)
-        await settle(trace_i=trace, rate_i=RATES.index(rate))
-        expect(step_o=learning.weight_step(trace, rate, parameter("FracBits")))
+        trace, rounding = random.randrange(11 << TRACE_FRAC_BITS), random.getrandbits(width("rounding_i"))
+        slower, fast = random.getrandbits(width("rate_i")), random.getrandbits(1)
+        await settle(trace_i=trace, rate_i=slower, fast_i=fast, rounding_i=rounding)
+        rate = (RATES[0] if fast else BASE_RATE) + slower
+        expect(step_o=learning.weight_step(trace, rate, parameter("FracBits"), rounding))
 
 
 @cocotb.test()
@@ -92,5 +95,5 @@ async def learn_dither(_: Any) -> None:
             random.getrandbits(width("mask_i")),
             random.getrandbits(16),
         )
-        await settle(paper_rule_i=paper, mask_i=mask, state_i=state)
+        await settle(fixed_level_i=paper, mask_i=mask, state_i=state)
         expect(state_o=learning.next_dither(state), level_o=learning.PAPER_LEVEL if paper else state & mask)

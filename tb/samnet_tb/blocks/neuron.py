@@ -74,7 +74,7 @@ async def folded_layer(_: Any) -> None:
     """Each neuron keeps its own potential and threshold, whatever order they come in."""
     frac_bits, weight_bits, count = parameter("FracBits"), parameter("WeightBits"), parameter("Neurons")
     potentials, thresholds, half = [0] * count, [0] * count, 1 << frac_bits - 1
-    await start_clock(paper_rule_i=0, reset_i=32, window_i=32, charge_valid_i=0, fire_valid_i=0)
+    await start_clock(binary_teacher_i=0, reset_i=32, window_i=32, charge_valid_i=0, fire_valid_i=0)
     for _ in range(CASES // 2):
         which, error, rate = random.randrange(count), random.randint(-1, 1), random.randrange(frac_bits)
         drive, replacement = signed(frac_bits + 1), signed(weight_bits)

@@ -59,7 +59,9 @@ class CorePredictor:
         self._weight_range = range(-(2 ** (shape.weight_bits - 1)), 2 ** (shape.weight_bits - 1))
         # After a reset in mid-training or mid-write: the values that a parameter may have been left with.
         self.undecided: dict[int, range | set[int]] = {}
-        self._constants = dict(enumerate([registers.MAGIC, *registers.shape_words(shape), 0]))
+        self._constants: dict[int, int] = {Register.ID: registers.MAGIC, Register.STATUS: 0} | dict(
+            zip(registers.SHAPES, registers.shape_words(shape), strict=True)
+        )
         self.reset()
 
     def reset(self, interrupted: Prediction | None = None) -> None:
@@ -119,7 +121,7 @@ class CorePredictor:
             return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
         if address == Register.STATUS and sample_in_flight:
             return OKAY, {0, 1}
-        word = registers.settings_words(self._settings).get(address, self._constants.get(address // 4))
+        word = registers.settings_words(self._settings).get(address, self._constants.get(address))
         return (SLVERR, {0}) if word is None else (OKAY, {word})
 
     def confirm_read(self, address: int, data: int) -> None:

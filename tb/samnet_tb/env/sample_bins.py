@@ -91,7 +91,7 @@ class _Sample:
 
     def _learning(self) -> Hits:
         shape, settings = self.shape, self.settings
-        paper, window = settings.rule == "paper", settings.window << self.scale
+        paper, window = settings.rule.timed_errors, settings.window << self.scale
         errors, surplus = self._output_errors()
         yield f"errors.{settings.rule}.none", not errors.any()
         for name, sign in (("too_many", 1), ("too_few", -1)):
@@ -129,7 +129,7 @@ class _Sample:
         targets = self.prediction.packet[shape.inputs :]
         teacher = np.hstack([nfr.encode(code, shape.output_nc, shape.tc) for code in targets])
         errors, surplus = np.zeros_like(spikes), np.zeros_like(spikes)
-        if self.settings.rule == "paper":
+        if self.settings.rule.timed_errors:
             return spikes - teacher, surplus
         for step in range(shape.tc, shape.steps):
             errors[step], surplus[step] = learning.count_error(
