@@ -1,0 +1,126 @@
+"""One build of the core, and what it costs: memories, their contents, area and clocks.
+
+This is the only description of the engines outside the RTL. Area and clocks are estimates, which tests hold
+to synthesis and simulation. Figures that are reported as measured never come from here.
+"""
+
+from dataclasses import dataclass
+from math import log2
+from typing import TYPE_CHECKING
+
+from samnet.config import FEEDBACK_FRAC_BITS, Shape
+from samnet.hardware.activity import Activity
+from samnet.hardware.devices import ICE40, SPRAM_BITS, SPRAM_WORDS, Area, Device, Family
+
+if TYPE_CHECKING:
+    from samnet.network import Network
+
+MAX_PARALLEL_SYNAPSES = 5000  # many times what the largest ECP5 holds
+
+_ROUTABLE = 0.75  # of a device's LUTs; carry chains and lone flip-flops take cells too
+_TRACE_BITS = 10
+
+
+@dataclass(frozen=True)
+class Build:
+    shape: Shape
+    lanes: int  # weights read in a clock; 0 builds every synapse
+    single_port: bool = False  # the weights are in the iCE40UP5K's SPRAM, and the host must load them
+
+    def rtl_parameters(self) -> dict[str, int]:
+        return self.shape.rtl_parameters() | {"Lanes": self.lanes}
+
+    @property
+    def blocks(self) -> list[int]:
+        """For each layer with weights: the groups of `lanes` neurons that it is cut into."""
+        return [-(-size // self.lanes) for size in self.shape.sizes[1:]]
+
+    @property
+    def weight_words(self) -> int:
+        """A word holds one sender's weights to one block."""
+        return sum(senders * blocks for senders, blocks in zip(self.shape.sizes, self.blocks, strict=False))
+
+    @property
+    def slots(self) -> int:
+        """Words in each memory of neurons. A neuron's address is its block, with its lane in the low bits."""
+        return sum(self.blocks) << (self.lanes - 1).bit_length()
+
+    def images(self, network: Network) -> tuple[list[int], list[int]]:
+        """The words of the weights' and the thresholds' memories, unsigned, with lane 0 lowest."""
+        bits, lanes, stride = self.shape.weight_bits, self.lanes, 1 << (self.lanes - 1).bit_length()
+        weights, thresholds = [], []
+        for layer in network.layers:
+            *rows, last = (layer.T % 2**bits).tolist()
+            starts = range(0, len(layer), lanes)
+            weights += [
+                sum(weight << lane * bits for lane, weight in enumerate(row[start : start + lanes]))
+                for row in rows
+                for start in starts
+            ]
+            for start in starts:
+                thresholds += (last[start : start + lanes] + [0] * stride)[:stride]
+        return weights, thresholds
+
+    def area(self, family: Family) -> Area:
+        """Flip-flops are left at 0, as LUTs always run out first."""
+        sprams = self.lanes * -(-self.shape.weight_bits // SPRAM_BITS) * self.single_port
+        sprams *= sprams and -(-self.weight_words // SPRAM_WORDS)
+        return Area(self._luts(family), 0, self._block_rams(family), 0, sprams)
+
+    def fits(self, device: Device) -> bool:
+        if not self.lanes and self.shape.synapses > MAX_PARALLEL_SYNAPSES:
+            return False
+        area, capacity = self.area(device.family), device.capacity
+        return (
+            area.lut4 <= _ROUTABLE * capacity.lut4
+            and area.bram <= capacity.bram
+            and area.spram <= capacity.spram
+        )
+
+    def clocks(self, activity: Activity, training: bool = True) -> float:
+        """For one sample, from its first beat to its result's last."""
+        shape, sizes = self.shape, self.shape.sizes
+        streams = sizes[0] + shape.inputs + (1 + training) * (sizes[-1] + shape.outputs) + 2
+        activity = activity if training else activity.without_learning()
+        if not self.lanes:
+            return streams + 3 * shape.layers * shape.steps + (2 * shape.layers - 1) * activity.learning_steps
+        forward = 0.0
+        for spikes, size, blocks in zip(activity.spikes, sizes[1:], self.blocks, strict=False):
+            walk = spikes / shape.steps + 1
+            forward += (blocks - 1) * max(walk, self.lanes) + max(walk, size - (blocks - 1) * self.lanes) + 7
+        step = max(forward, sizes[0] + 3)
+        columns = zip(activity.errors[1:], sizes, strict=False)
+        learning = sum(errors * ((1 + self.single_port) * (senders + 1) + 3) for errors, senders in columns)
+        return streams + sizes[0] + shape.steps * step + learning + 16 * activity.learning_steps
+
+    def _luts(self, family: Family) -> int:
+        shape = self.shape
+        if not self.lanes:
+            fed_back = shape.synapses - shape.sizes[0] * shape.sizes[1]
+            senders, neurons = sum(shape.sizes[:-1]), sum(shape.sizes[1:])
+            return 1000 + 90 * shape.synapses + 35 * fed_back + 250 * neurons + 110 * senders
+        lane = 70 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
+        return round(1000 + 80 * log2(shape.parameters) + lane * self.lanes)
+
+    def _block_rams(self, family: Family) -> int:
+        if not self.lanes:
+            return 0
+        shape, sizes = self.shape, self.shape.sizes
+        count_bits, address_bits = shape.tc.bit_length(), (self.weight_words - 1).bit_length()
+        hidden_layers = min(len(shape.hidden), 2)
+        feedback_bits = shape.weight_bits - shape.frac_bits + FEEDBACK_FRAC_BITS + max(sizes[2:]).bit_length()
+        memories = [  # depth and width, as in rtl/engines/folded
+            (sizes[0], 2 * count_bits),
+            (2 * sizes[0], _TRACE_BITS),
+            (2 * sizes[0], address_bits),
+            (hidden_layers * max(shape.hidden), address_bits),
+            (self.slots, shape.potential_bits + _TRACE_BITS + 2),
+            (self.slots, shape.weight_bits),
+            (self.slots, feedback_bits),
+            (self.slots, self.slots.bit_length() + 2),
+            (sizes[-1], 3 * count_bits + 2),
+        ]
+        weights = (
+            0 if self.single_port else self.lanes * family.block_rams(self.weight_words, shape.weight_bits)
+        )
+        return weights + sum(family.block_rams(depth, width) for depth, width in memories)
