@@ -11,9 +11,9 @@ PLAN = load_plan()
 RANDOM_TESTS = {test for feature in PLAN for test in feature.tests} - {"RegisterTest"}
 DIRECTED_TESTS = {"LongLearningTest", "EveryBitTest", "EverySaturationTest", "HighCountsTest"}
 
-DEEP = Shape(2, (4, 3, 3), 2, 2, 1, 4, frac_bits=12, weight_bits=14, potential_bits=16)
-WIDE = Shape(1, (11,), 1, 2, 3, 3)
-SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27)
+DEEP = Shape(2, (4, 3, 3), 2, 2, 1, 4, frac_bits=12, weight_bits=14, potential_bits=16, settle=2)
+WIDE = Shape(1, (11,), 1, 2, 3, 3, settle=5)
+SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27, settle=0)
 
 
 def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=False):

@@ -22,7 +22,7 @@ def check_corners(
     folder: Path,
 ) -> None:
     """On a small core with the widths of `like`, whose potentials can saturate. Raises SimulationError."""
-    shape = replace(like, inputs=1, hidden=(11,), outputs=1, input_nc=2, output_nc=2, tc=7)
+    shape = replace(like, inputs=1, hidden=(11,), outputs=1, input_nc=2, output_nc=2, tc=7, settle=7)
     launch(
         simulator,
         bench.TOPLEVEL,

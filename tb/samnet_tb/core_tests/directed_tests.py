@@ -12,7 +12,7 @@ from samnet.host.registers import LAYERS, Register
 from samnet.network import Network
 from samnet.reference.trainer import ReferenceTrainer
 from samnet_tb.core_tests.sequences import RandomSequence
-from samnet_tb.core_tests.stimulus import Scenario
+from samnet_tb.core_tests.stimulus import EVERY_RULE, Scenario
 from samnet_tb.env import bench
 from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.environment import CoreTest
@@ -23,7 +23,7 @@ _DRAWS = 40
 
 class EveryBit(RandomSequence):
     async def body(self) -> None:
-        await self.set_up(self.stimulus.lively(random.choice(RULES)))
+        await self.set_up(self.stimulus.lively())
         for bit in range(16):
             packet = self.stimulus.packet()
             packet[random.randrange(len(packet))] = 1 << bit
@@ -60,16 +60,16 @@ class EverySaturation(RandomSequence):
             lambda senders: [random.uniform(-0.7, 0.7) * stimulus.one for _ in range(senders + 1)]
         )
         network.parameters[index] = random.choice([-stimulus.limit, stimulus.limit - 1])
-        settings = Settings(random.choice(RULES), 32, 255, 0, (LayerSettings(True, 11, 11),) * len(LAYERS))
+        settings = Settings(stimulus.rule(), 32, 255, 0, (LayerSettings(True, 11, 11),) * len(LAYERS))
         return Scenario(network, settings, [stimulus.packet()])
 
 
 class LongLearning(RandomSequence):
     async def body(self) -> None:
         for round_ in range(16):
-            scenario = self.stimulus.lively(RULES[round_ % 2])
+            scenario = self.stimulus.lively(EVERY_RULE[round_ % len(EVERY_RULE)])
             layers = tuple(
-                replace(layer, rate=random.choice(RATES[:2])) for layer in scenario.settings.layers
+                replace(layer, rate=random.choice(RATES[:4])) for layer in scenario.settings.layers
             )
             window, mask = random.randrange(1, 128), 2 ** random.randint(8, 12) - 1
             settings = replace(scenario.settings, window=window, dither_mask=mask, layers=layers)
@@ -87,7 +87,9 @@ class HighCounts(RandomSequence):
         for layer in network.layers[:-1]:
             layer[:, :-1] = limit - 1
         await self.load(network)
-        await self.configure(Settings("paper", layers=(LayerSettings(True, RATES[-1], 0),) * len(LAYERS)))
+        await self.configure(
+            Settings(RULES["paper"], layers=(LayerSettings(True, RATES[-1], 0),) * len(LAYERS))
+        )
         packet = [shape.input_levels] * shape.inputs + [shape.output_levels] * shape.outputs
         for bit in range(32):
             # A carry into the bit, with other bits above it; and all ones but for the bit.

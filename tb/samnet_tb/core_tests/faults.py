@@ -16,7 +16,7 @@ from samnet_tb.env.agents import BusTransfer, Packets, StrobedWrite
 
 ADDRESS_BITS = 24
 SETTINGS = range(Register.RULE, Register.SAMPLES, 4)
-READ_ONLY = [*range(Register.ID, Register.STATUS + 4, 4), *range(Register.SAMPLES, Register.SAMPLES + 16, 4)]
+READ_ONLY = [*range(Register.ID, Register.RULE, 4), *range(Register.SAMPLES, Register.SAMPLES + 16, 4)]
 
 
 def write_of(address: int, *values: int) -> BusTransfer:
@@ -73,7 +73,6 @@ class RefusedAccesses(FaultSequence):
     def _unmapped(self) -> list[BusTransfer]:
         end = Register.PARAMETERS + 4 * self.shape.parameters
         borders = [
-            Register.STATUS + 4,
             Register.SAMPLES + 16,
             Register.PARAMETERS - 4,
             end,

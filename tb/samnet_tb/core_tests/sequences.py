@@ -4,13 +4,13 @@ import random
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from samnet.config import RULES
-from samnet.host.registers import Register
-from samnet_tb.core_tests.stimulus import Scenario, Stimulus
+from samnet.config import RULES, Rule
+from samnet.host.registers import SETTING_BITS, Register
+from samnet_tb.core_tests.stimulus import EVERY_RULE, Scenario, Stimulus
 from samnet_tb.env import bench
 from samnet_tb.env.environment import CoreEnvironment, CoreSequence
 from samnet_tb.env.plan import expand, planned_bins
-from samnet_tb.env.sample_bins import layer_names
+from samnet_tb.env.sample_bins import layer_names, rule_name
 
 
 class RandomSequence(CoreSequence):
@@ -41,10 +41,11 @@ class RandomSequence(CoreSequence):
         if not bench.parameter("Probed"):
             await self.read(Register.PARAMETERS, self.shape.parameters)
 
-    def learning_everywhere(self, rule: str | None = None) -> Scenario:
+    def learning_everywhere(self, rule: Rule | None = None) -> Scenario:
         """A scenario in which every layer errs both ways, or the nearest found."""
-        rule = rule or random.choice(RULES)
-        goals = expand(*(f"errors.{rule}.{layer}.too_{{many,few}}" for layer in layer_names(self.shape)))
+        rule = rule or self.stimulus.rule()
+        name = rule_name(rule)
+        goals = expand(*(f"errors.{name}.{layer}.too_{{many,few}}" for layer in layer_names(self.shape)))
         return next(self.stimulus.search(lambda: self.stimulus.lively(rule), goals, most=1))
 
 
@@ -61,7 +62,8 @@ class PowerUp(RandomSequence):
 
 class Training(RandomSequence):
     async def body(self) -> None:
-        for rule in RULES:
+        mixed = random.choice([rule for rule in EVERY_RULE if rule not in RULES.values()])
+        for rule in (*RULES.values(), mixed):
             self.stall_at_random()
             scenario = self.learning_everywhere(rule)
             more = [self.stimulus.packet(train=False), self.stimulus.packet()]
@@ -73,9 +75,13 @@ class AnySettings(RandomSequence):
     async def body(self) -> None:
         stimulus = self.stimulus
         await self.play(stimulus.wild())
-        for _ in range(3):
+        for _ in range(2):
             await self.configure(stimulus.any_settings())
             await self.exchange(stimulus.packet())
+        for address in SETTING_BITS:  # also in spellings that our driver never writes
+            await self.write(address, [random.getrandbits(32)])
+            await self.read(address)
+        await self.exchange(stimulus.packet())
         await self.read_back()
         # Most random settings stop errors at the output layer, and leave the other layers' rates idle.
         scenario = self.learning_everywhere()
@@ -111,5 +117,5 @@ class Edges(RandomSequence):
 
 class StuckNetworks(RandomSequence):
     async def body(self) -> None:
-        for firing in (False, True):
-            await self.play(self.stimulus.stuck(firing))
+        for firing, rule in zip(random.sample([False, True], 2), RULES.values(), strict=True):
+            await self.play(self.stimulus.stuck(firing, rule))

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from samnet.config import (
     SETTING_FRAC_BITS,
     THRESHOLD_RATES,
     LayerSettings,
+    Rule,
     Settings,
     Shape,
 )
@@ -25,6 +27,8 @@ from samnet_tb.env.sample_bins import sample_bins
 
 Packet = list[int]
 Row = Callable[[int], list[float]]  # from a neuron's fan-in: its weights, then its threshold, in LSBs
+
+EVERY_RULE = tuple(Rule(*flags) for flags in product((False, True), repeat=len(Rule._fields)))
 
 
 @dataclass(frozen=True)
@@ -97,18 +101,24 @@ class Stimulus:
             return random.choice([0, 255, *random.choices(range(256), k=4)])
 
         layers = tuple(replace(layer, learn=random.random() < 0.75) for layer in self.any_rates())
-        return Settings(random.choice(RULES), byte(), byte(), random.getrandbits(12), layers)
+        mask, rounding = random.getrandbits(12), random.random() < 0.5
+        return Settings(random.choice(EVERY_RULE), byte(), byte(), mask, layers, rounding)
+
+    def rule(self) -> Rule:
+        """The named rules more often than the others."""
+        return random.choice([*RULES.values(), random.choice(EVERY_RULE)])
 
     def any_rates(self) -> tuple[LayerSettings, ...]:
         return tuple(
             LayerSettings(True, random.choice(RATES), random.choice(THRESHOLD_RATES)) for _ in LAYERS
         )
 
-    def eager_settings(self, rule: str | None = None) -> Settings:
+    def eager_settings(self, rule: Rule | None = None) -> Settings:
         """Under which errors reach every layer and move its weights."""
-        layers = (LayerSettings(True, random.randint(10, 14), random.randint(2, 12)) for _ in LAYERS)
+        layers = (LayerSettings(True, random.randint(RATES[0], 14), random.randint(2, 12)) for _ in LAYERS)
         reset, window = random.randrange(128), random.randrange(48, 256)
-        return Settings(rule or random.choice(RULES), reset, window, self.bits(12), tuple(layers))
+        rounding = random.random() < 0.5
+        return Settings(rule or self.rule(), reset, window, self.bits(12), tuple(layers), rounding)
 
     def bits(self, most: int) -> int:
         """Small numbers as often as large ones."""
@@ -129,7 +139,7 @@ class Stimulus:
     def scenario(self, row: Row, settings: Settings, samples: int = 2) -> Scenario:
         return Scenario(self.network(row), settings, [self.packet() for _ in range(samples)])
 
-    def lively(self, rule: str | None = None, samples: int = 2) -> Scenario:
+    def lively(self, rule: Rule | None = None, samples: int = 2) -> Scenario:
         """Neurons stay near their thresholds, where they learn."""
         spread = self.one * random.uniform(1, 2.5)
 
@@ -176,7 +186,7 @@ class Stimulus:
         settings = Settings(
             settings.rule, random.choice([0, grid]), grid * random.choice([1, 2]), mask, frozen_thresholds
         )
-        level = PAPER_LEVEL if settings.rule == "paper" else mask
+        level = PAPER_LEVEL if settings.rule.fixed_level else mask
         unit, coarse = self.one >> SETTING_FRAC_BITS, self.one >> FEEDBACK_FRAC_BITS
 
         def row(senders: int) -> list[float]:
@@ -188,7 +198,7 @@ class Stimulus:
 
         return self.scenario(row, settings)
 
-    def stuck(self, firing: bool) -> Scenario:
+    def stuck(self, firing: bool, rule: Rule) -> Scenario:
         """Every neuron fires at every step, or none ever does, whatever it is taught."""
         sign = 1 if firing else -1
 
@@ -197,7 +207,7 @@ class Stimulus:
             return [*weights, -sign * random.uniform(1, 2) * self.one]
 
         layers = (LayerSettings(True, 16, 12),) * len(LAYERS)
-        scenario = self.scenario(row, replace(self.eager_settings(), reset=0, layers=layers), samples=1)
+        scenario = self.scenario(row, replace(self.eager_settings(rule), reset=0, layers=layers), samples=1)
         # The one sample with no error at all
         agreeing = self.packet(train=False) + [self.shape.output_levels * firing] * self.shape.outputs
         return replace(scenario, packets=[agreeing, *scenario.packets])

@@ -96,8 +96,7 @@ class CoreSequence(uvm_sequence):
             await self.write(address, [word])
 
     async def read_everything(self) -> None:
-        await self.read(Register.ID, (Register.STATUS - Register.ID) // 4 + 1)
-        await self.read(Register.RULE, (Register.POTENTIAL_SATURATIONS - Register.RULE) // 4 + 1)
+        await self.read(Register.ID, (Register.POTENTIAL_SATURATIONS - Register.ID) // 4 + 1)
         await self.read(Register.PARAMETERS, self.shape.parameters)
 
 

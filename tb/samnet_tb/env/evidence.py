@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from samnet.atomic import write_atomically
-from samnet.config import LayerSettings, Settings, Shape
+from samnet.config import LayerSettings, Rule, Settings, Shape
 from samnet.errors import SamnetError
 from samnet.network import Network
 from samnet_tb.env.record import Comparison
@@ -62,6 +62,7 @@ class Evidence:
                 if facts["sample"]:
                     packet, dither_state, settings = facts["sample"]
                     settings["layers"] = tuple(LayerSettings(**layer) for layer in settings["layers"])
+                    settings["rule"] = Rule(*settings["rule"])
                     before = Network(shape, file["before"], dither_state)
                     facts["sample"] = Sample(packet, before, Settings(**settings))
                 if "actual" in file:

@@ -66,6 +66,7 @@ class CorePredictor:
 
     def reset(self, interrupted: Prediction | None = None) -> None:
         self._settings = Settings()
+        self._words = registers.settings_words(self._settings)  # several words can spell one setting
         self._dither_state = 1
         self._counters = dict.fromkeys(map(int, _COUNTERS), 0)
         self._counters_before = self._counters
@@ -93,7 +94,6 @@ class CorePredictor:
     def write(self, address: int, data: int, strobes: int) -> int:
         """Returns the response."""
         address &= ~3
-        words = registers.settings_words(self._settings)
         index, value = self.parameter_index(address), _signed(data)
         if strobes != 0xF:
             return SLVERR
@@ -102,8 +102,9 @@ class CorePredictor:
             self.undecided.pop(index, None)
         elif address == Register.DITHER_STATE:
             self._dither_state = data & 0xFFFF
-        elif address in words:
-            self._settings = registers.settings_from_words(words | {address: data})
+        elif address in self._words:
+            self._words[address] = data & registers.SETTING_BITS[address]
+            self._settings = registers.settings_from_words(self._words)
         else:
             return SLVERR
         self._host_changed_state = True
@@ -121,7 +122,7 @@ class CorePredictor:
             return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
         if address == Register.STATUS and sample_in_flight:
             return OKAY, {0, 1}
-        word = registers.settings_words(self._settings).get(address, self._constants.get(address))
+        word = self._words.get(address, self._constants.get(address))
         return (SLVERR, {0}) if word is None else (OKAY, {word})
 
     def confirm_read(self, address: int, data: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samnet.config import SETTING_FRAC_BITS, TRACE_FRAC_BITS, Shape
+from samnet.config import RULES, SETTING_FRAC_BITS, TRACE_FRAC_BITS, Rule, Shape
 from samnet.network import split_layers
 from samnet.reference import learning, neuron, nfr
 from samnet_tb.env.predictor import Prediction
@@ -17,6 +17,15 @@ Hits = Iterator[tuple[str, Any]]  # a bin, and where it was hit, if anywhere
 
 def layer_names(shape: Shape) -> list[str]:
     return [*(f"hidden{number}" for number in range(1, shape.layers)), "output"]
+
+
+def rule_name(rule: Rule) -> str:
+    return next((name for name, named in RULES.items() if named == rule), "mixed")
+
+
+def rule_bin(rule: Rule) -> str:
+    words = (("counted", "timed"), ("dithered", "fixed"), ("signed", "binary"))
+    return ".".join(["rule", *(pair[flag] for pair, flag in zip(words, rule, strict=True))])
 
 
 def sample_bins(prediction: Prediction) -> set[str]:
@@ -55,7 +64,7 @@ class _Sample:
             potential + spikes * (self.settings.reset << self.scale) - weights[..., -1]
             for potential, spikes, weights in zip(self.potentials, self.spikes[1:], self.weights, strict=True)
         ]
-        self.names = layer_names(shape)
+        self.names, self.rule_name = layer_names(shape), rule_name(self.settings.rule)
 
     def hits(self) -> Hits:
         yield from self._codes()
@@ -91,63 +100,70 @@ class _Sample:
 
     def _learning(self) -> Hits:
         shape, settings = self.shape, self.settings
-        paper, window = settings.rule.timed_errors, settings.window << self.scale
+        rule, window = settings.rule, settings.window << self.scale
         errors, surplus = self._output_errors()
-        yield f"errors.{settings.rule}.none", not errors.any()
+        yield f"errors.{'timed' if rule.timed_errors else 'counted'}.none", not errors.any()
         for name, sign in (("too_many", 1), ("too_few", -1)):
             yield f"count_error.{name}.forgiven", surplus == sign
-            yield f"count_error.{name}.early", not paper and errors[:-1] == sign
-            yield f"count_error.{name}.last_step", not paper and errors[-1] == sign
+            yield f"count_error.{name}.early", not rule.timed_errors and errors[:-1] == sign
+            yield f"count_error.{name}.last_step", not rule.timed_errors and errors[-1] == sign
         states = [self.prediction.before.dither_state]
         for _ in range(shape.steps):
             states.append(learning.next_dither(states[-1]))
-        yield "dither.stuck_at_zero", states[0] == 0 and not paper and errors.any()
-        level = learning.PAPER_LEVEL if paper else np.array(states[1:])[:, None] & settings.dither_mask
-        yield from self._updates(shape.layers - 1, errors)
+        yield "dither.stuck_at_zero", states[0] == 0 and not rule.fixed_level and errors.any()
+        dither: Steps = np.array(states[1:])[:, None]
+        level = learning.PAPER_LEVEL if rule.fixed_level else dither & settings.dither_mask
+        rounding = learning.random_rounding(dither) if settings.random_rounding else learning.NEAREST
+        yield from self._updates(shape.layers - 1, errors, rounding)
         for layer in reversed(range(shape.layers - 1)):
             coarse = learning.feedback_weight(self.weights[layer + 1][..., :-1], shape.frac_bits)
             feedback, margin = np.einsum("sk,skj->sj", errors, coarse), self.margins[layer]
-            spikes = self.spikes[layer + 1]
-            errors = learning.hidden_error(feedback, level, spikes, margin, window, paper)
-            yield from self._updates(layer, errors)
+            spikes, binary = self.spikes[layer + 1], rule.binary_teacher
+            errors = learning.hidden_error(feedback, level, spikes, margin, window, binary)
+            yield from self._updates(layer, errors, rounding)
             if not settings.layers[layer].learn:
                 continue
+            yield rule_bin(rule), errors
             # An edge counts only where it alone decides the error.
-            but_for_window = learning.hidden_error(feedback, level, spikes, 0, 1, paper) != 0
-            but_for_level = learning.hidden_error(feedback, 0, spikes, margin, window, paper) != 0
+            but_for_window = learning.hidden_error(feedback, level, spikes, 0, 1, binary) != 0
+            but_for_level = learning.hidden_error(feedback, 0, spikes, margin, window, binary) != 0
             edges = {"below": -window - 1, "lowest": -window, "highest": window - 1, "above": window}
             for name, edge in edges.items():
                 yield f"window.{name}", but_for_window & (margin == edge) & (window > 0)
             for name, sign in (("positive", 1), ("negative", -1)):
                 for place, excess in (("at_level", 0), ("one_over", 1)):
                     reached = but_for_level & (sign * feedback == level + excess)
-                    yield f"feedback.{settings.rule}.{name}.{place}", reached
+                    yield f"feedback.{'fixed' if rule.fixed_level else 'dithered'}.{name}.{place}", reached
 
     def _output_errors(self) -> tuple[Steps, Steps]:
         """The errors, and the surplus that each step carries on."""
         shape, spikes = self.shape, self.spikes[-1]
         targets = self.prediction.packet[shape.inputs :]
         teacher = np.hstack([nfr.encode(code, shape.output_nc, shape.tc) for code in targets])
+        teacher = teacher[np.arange(shape.steps) % shape.tc]
         errors, surplus = np.zeros_like(spikes), np.zeros_like(spikes)
         if self.settings.rule.timed_errors:
             return spikes - teacher, surplus
-        for step in range(shape.tc, shape.steps):
+        for step in range(shape.settle, shape.steps):
             errors[step], surplus[step] = learning.count_error(
                 surplus[step - 1], spikes[step], teacher[step], step == shape.steps - 1
             )
         return errors, surplus
 
-    def _updates(self, layer: int, errors: Steps) -> Hits:
+    def _updates(self, layer: int, errors: Steps, rounding: Steps) -> Hits:
         shape, settings, name = self.shape, self.settings.layers[layer], self.names[layer]
         if not settings.learn:
             yield f"frozen.{name}", errors
             return
         traces: Steps = np.array([*accumulate(self.spikes[layer], neuron.next_trace, initial=0)][1:])
-        steps: Steps = learning.weight_step(traces, settings.rate, shape.frac_bits)
+        steps: Steps = learning.weight_step(traces, settings.rate, shape.frac_bits, rounding)
+        nearest = learning.weight_step(traces, settings.rate, shape.frac_bits, learning.NEAREST)
+        yield "rounding.random.up", errors.any(axis=1)[:, None] & (steps > nearest)
+        yield "rounding.random.down", errors.any(axis=1)[:, None] & (steps < nearest)
         change = errors[..., None] * steps[:, None]
         raised = errors * learning.threshold_step(settings.threshold_rate, shape.frac_bits)
-        yield f"errors.{self.settings.rule}.{name}.too_many", change > 0
-        yield f"errors.{self.settings.rule}.{name}.too_few", change < 0
+        yield f"errors.{self.rule_name}.{name}.too_many", change > 0
+        yield f"errors.{self.rule_name}.{name}.too_few", change < 0
         yield "trace.zero", errors.any(axis=1) & (traces == 0).any(axis=1)
         yield "trace.top_bit", errors.any(axis=1) & (traces >= 8 << TRACE_FRAC_BITS).any(axis=1)
         yield f"rate.{settings.rate}", errors

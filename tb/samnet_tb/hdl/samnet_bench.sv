@@ -125,7 +125,7 @@ module samnet_bench
   logic dump_record = 1'b0;
 
   if (Probed != 0) begin : gen_probe
-    samnet_probe #(.Sizes(Sizes), .Layers(Layers), .Tc(Tc), .Lanes(Lanes)) u_probe (
+    samnet_probe #(.Sizes(Sizes), .Layers(Layers), .Steps(Settle + Tc), .Lanes(Lanes)) u_probe (
         .clk_i      (core_clk),
         .rst_ni     (pins.rst_n),
         .ran_o      (ran),
@@ -145,7 +145,7 @@ module samnet_bench
   samnet_view #(
       .Sizes      (Sizes),
       .Layers     (Layers),
-      .Tc         (Tc),
+      .Steps      (Settle + Tc),
       .FracBits   (FracBits),
       .ShowWeights(`SAMNET_VIEW)
   ) view (

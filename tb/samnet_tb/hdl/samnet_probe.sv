@@ -5,7 +5,7 @@ module samnet_probe
 #(
     parameter sizes_t Sizes  = '1,
     parameter int     Layers = 2,
-    parameter int     Tc     = 20,
+    parameter int     Steps  = 40,
     parameter int     Lanes  = 10
 ) (
     input  logic        clk_i,
@@ -19,7 +19,6 @@ module samnet_probe
   localparam int Neurons = words_below(Sizes, 1, Layers + 1);
   localparam int Parameters = parameters_below(Sizes, Layers + 1);
   localparam int Row = Neurons + Parameters;
-  localparam int Steps = 2 * Tc;
 
   // Each value is stored beside its sample's number, so that a missing value cannot pass for a fresh one.
   logic [63:0] record[Steps*Row];

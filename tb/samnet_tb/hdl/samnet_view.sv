@@ -5,7 +5,7 @@ module samnet_view
 #(
     parameter sizes_t Sizes       = '1,
     parameter int     Layers      = 2,
-    parameter int     Tc          = 20,
+    parameter int     Steps       = 40,
     parameter int     FracBits    = 16,
     parameter int     ShowWeights = 1
 ) (
@@ -17,7 +17,7 @@ module samnet_view
   localparam int Row = Neurons + parameters_below(Sizes, Layers + 1);
   localparam real One = 2.0 ** FracBits;
 
-  logic signed [31:0] expected[2*Tc*Row];
+  logic signed [31:0] expected[Steps*Row];
   logic signed [31:0] rtl[Row], model[Row];
 
   logic [15:0] step = '0;  // counted from 1, as in messages

@@ -24,9 +24,10 @@ def nfr(code, nc, tc):
     return matrix
 
 
-def spikes_of(codes, nc, tc):
+def spikes_of(codes, nc, tc, steps):
+    """The code repeats with the period tc, however long the sample is."""
     matrices = [nfr(code, nc, tc) for code in codes]
-    return [[spike for matrix in matrices for spike in matrix[t]] for t in range(2 * tc)]
+    return [[spike for matrix in matrices for spike in matrix[t % tc]] for t in range(steps)]
 
 
 class Network:
@@ -41,8 +42,8 @@ class Network:
         self.closest_call = min(self.closest_call, abs(value - bound))
         return value >= bound
 
-    def train(self, inputs, teacher, levels=None):
-        """One sample: by the paper's rule or, given a level for each step, the dither rule. Returns all X."""
+    def train(self, inputs, teacher, settle, rule, levels):
+        """One sample, with a level for each step in case the rule dithers. Returns all X."""
         W, theta, last = self.W, self.theta, len(self.W) - 1
         V = [[0.0] * len(layer) for layer in theta]
         H = [[0.0] * len(layer[0]) for layer in W]
@@ -62,14 +63,14 @@ class Network:
             history.append([x for layer in X for x in layer])
 
             e = {last: [x - target for x, target in zip(X[-1], T, strict=True)]}  # 20
-            if levels is not None:
-                e[last] = self.count_errors(e[last], D, t, len(teacher))
+            if not rule.timed_errors:
+                e[last] = self.count_errors(e[last], D, t >= settle, t == len(teacher) - 1)
             for m in range(last - 1, -1, -1):
                 e[m] = []
                 for j in range(len(theta[m])):
                     d = sum(e[m + 1][k] * W[m + 1][k][j] for k in range(len(theta[m + 1])))  # 23
-                    level = None if levels is None else levels[t]
-                    e[m].append(self.hidden_error(X[m + 1][j], u[m][j], d, level) if any(e[m + 1]) else 0)
+                    level, x = 0.5 if rule.fixed_level else levels[t], X[m + 1][j]
+                    e[m].append(self.hidden_error(x, u[m][j], d, level, rule) if any(e[m + 1]) else 0)
 
             for m in range(last + 1):
                 for n, error in enumerate(e[m]):
@@ -80,20 +81,20 @@ class Network:
                     self.errors[m][n] += abs(error)
         return history
 
-    def hidden_error(self, x, u, d, level):
+    def hidden_error(self, x, u, d, level, rule):
         if self.at_least(abs(u), self.window):  # g′
             return 0
-        if level is None:
-            return x - int(self.at_least(x - d, 0.5))  # 21, 22
+        if rule.binary_teacher:
+            return x - int(self.at_least(x - d, 1 - level if x else level))  # 21, 22, where both are 0.5
         return 0 if self.at_least(level, abs(d)) else int(math.copysign(1, d))
 
     @staticmethod
-    def count_errors(differences, D, t, steps):
+    def count_errors(differences, D, decoded, last_step):
         e = [0] * len(D)
-        if t >= steps // 2:
+        if decoded:
             for k, difference in enumerate(differences):
                 D[k] += difference
-                if abs(D[k]) > 1 or (D[k] and t == steps - 1):
+                if abs(D[k]) > 1 or (D[k] and last_step):
                     e[k] = 1 if D[k] > 0 else -1
                     D[k] -= e[k]
         return e

@@ -1,11 +1,12 @@
 """The reference trainer against the equations."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
-from samnet.config import Config, LayerSettings, Settings, Shape
+from samnet.config import RULES, Config, LayerSettings, Rule, Settings, Shape
 from samnet.errors import SamnetError
 from samnet.network import Network, describe_parameter, initial_network, split_layers
 from samnet.reference import learning
@@ -27,7 +28,7 @@ def trainer_with(shape, parameters, **settings):
 def test_two_steps_of_the_papers_rule_worked_out():
     rates = (LayerSettings(True, 10, 12),) * 2  # η = 64 and ι = 16, in units of 2^-16
     start = [ONE // 2, ONE // 2, ONE * 3 // 4, ONE // 2]  # W and θ of the hidden neuron, then of the output
-    record = trainer_with(CHAIN, start, rule="paper", window=8, layers=rates).run_recorded(
+    record = trainer_with(CHAIN, start, rule=RULES["paper"], window=8, layers=rates).run_recorded(
         np.array([1]), np.array([0])
     )
     # Step 1. The hidden potential is exactly at its threshold, so it fires and drops by p = 0.5 to 0.
@@ -46,7 +47,7 @@ def test_two_steps_of_the_papers_rule_worked_out():
 def test_the_dither_rule_worked_out():
     rates = (LayerSettings(True, 10, 12),) * 2
     start = [ONE // 2, ONE // 2, ONE // 8, ONE]
-    trainer = trainer_with(replace(CHAIN, tc=2), start, dither_mask=0, layers=rates)
+    trainer = trainer_with(replace(CHAIN, tc=2, settle=2), start, dither_mask=0, layers=rates)
     record = trainer.run_recorded(np.array([2]), np.array([2]))
     # The hidden neuron fires at every step and the output never. The first window does not learn, and step 3
     # is only one spike short. Step 4 is two short: the error is -1, and so is the hidden one, as |d| > 0.
@@ -56,13 +57,37 @@ def test_the_dither_rule_worked_out():
     assert (record.parameters[3] - start).tolist() == [221, -16, 221, -16]
 
 
-@pytest.mark.parametrize("rule", ["paper", "dither"])
-@pytest.mark.parametrize("hidden", [(5,), (18,), (4, 3), (3, 4, 3)])
-def test_it_follows_the_equations_in_floating_point(rule, hidden):
+def test_random_rounding_is_right_on_average_where_the_nearest_step_is_zero():
+    """A step of about 3/16 of the last place is taken for three of the sixteen random fractions."""
+    shape = replace(CHAIN, frac_bits=14, weight_bits=16, settle=1)
+    start, rates = [1 << 14, 0, 0, 1 << 14], (LayerSettings(False), LayerSettings(True, 17, 31))
+
+    def moved(dither_state, random_rounding):
+        trainer = trainer_with(shape, start, layers=rates, random_rounding=random_rounding)
+        trainer.load(replace(trainer.network(), dither_state=dither_state))
+        trainer.run(np.array([[1]]), np.array([[1]]))
+        return int(trainer.network().parameters[2]), trainer.network().dither_state >> 12
+
+    # The one error comes in step 2, when the trace is 122/64, so η·H is 122/64/8 = 3.8/16 of the last place.
+    assert {moved(state, False)[0] for state in range(1, 2**16, 997)} == {0}
+    by_fraction = {
+        fraction: move for move, fraction in (moved(state, True) for state in range(1, 2**16, 499))
+    }
+    assert [by_fraction[fraction] for fraction in range(16)] == [0] * 13 + [1] * 3
+
+
+@pytest.mark.parametrize(
+    ("rule", "hidden", "settle"),
+    [
+        *product(RULES.values(), [(5,), (18,), (4, 3), (3, 4, 3)], [3]),
+        *product(RULES.values(), [(5,)], [0, 1, 4]),
+        *product([Rule(*flags) for flags in product((False, True), repeat=3)][1:-1], [(4, 3)], [2]),
+    ],
+    ids=str,
+)
+def test_it_follows_the_equations_in_floating_point(rule, hidden, settle):
     """Rounding could flip a comparison that is nearly a tie, so such samples are left out."""
-    shape = Shape(
-        2, hidden, 2, input_nc=2, output_nc=1, tc=3, frac_bits=20, weight_bits=22, potential_bits=27
-    )
+    shape = Shape(2, hidden, 2, 2, 1, tc=3, frac_bits=20, weight_bits=22, potential_bits=27, settle=settle)
     layers = tuple(LayerSettings(True, 14 + n % 2, 13 + n) for n in range(shape.layers))
     eta, iota = [2.0**-s.rate for s in layers], [2.0**-s.threshold_rate for s in layers]
     random, unit = np.random.default_rng(0), 2.0**-shape.frac_bits
@@ -79,16 +104,17 @@ def test_it_follows_the_equations_in_floating_point(rule, hidden):
         states = [1]
         for _ in range(shape.steps):
             states.append(learning.next_dither(states[-1]))
-        levels = None if rule == "paper" else [state % 512 / 1024 for state in states[1:]]
-        spikes = oracle.train(equations.spikes_of(inputs, 2, 3), equations.spikes_of(targets, 1, 3), levels)
+        levels = [state % 512 / 1024 for state in states[1:]]
+        coded = [equations.spikes_of(codes, nc, 3, settle + 3) for codes, nc in ((inputs, 2), (targets, 1))]
+        spikes = oracle.train(*coded, settle, rule, levels)
         if oracle.closest_call < 0.005:
             continue
 
         compared += 1
         assert record.spikes.tolist() == spikes
-        assert record.result.tolist() == np.sum(spikes[shape.tc :], axis=0)[-2:].tolist()
+        assert record.result.tolist() == np.sum(spikes[settle:], axis=0)[-2:].tolist()
         for n, layer in enumerate(split_layers(shape, record.parameters[-1] * unit)):
-            # Each correction may be off by the trace's rounding, which stays below 0.1 in six steps.
+            # Each correction may be off by the trace's rounding, which stays below 0.1 in seven steps.
             slack = np.array(oracle.errors[n])[:, None] * eta[n] * 0.1
             assert (np.abs(layer[:, :-1] - oracle.W[n]) <= slack).all()
             assert layer[:, -1].tolist() == oracle.theta[n]
@@ -105,14 +131,14 @@ def test_the_dither_visits_every_state_but_zero():
 
 
 def test_values_saturate_and_the_steps_are_counted():
-    shape, top = replace(CHAIN, tc=8, potential_bits=20), 2 * ONE - 1
-    trainer = trainer_with(shape, [-2 * ONE, ONE, 0, top], rule="paper", layers=(LayerSettings(),) * 2)
+    shape, top = replace(CHAIN, tc=8, settle=8, potential_bits=20), 2 * ONE - 1
+    trainer = trainer_with(shape, [-2 * ONE, ONE, 0, top], rule=RULES["paper"], layers=(LayerSettings(),) * 2)
     record = trainer.run_recorded(np.array([8]), np.array([0]))
     # -2 a step passes -8 in step 5: -2, -3.8, -5.5, -6.9, -8.3.
     assert record.potentials[4:, 1].tolist() == [-8 * ONE] * 12
     assert trainer.saturations() == (0, 12)
 
-    trainer = trainer_with(shape, [ONE // 2, 0, -2 * ONE, -2 * ONE], rule="paper", window=0)
+    trainer = trainer_with(shape, [ONE // 2, 0, -2 * ONE, -2 * ONE], rule=RULES["paper"], window=0)
     record = trainer.run_recorded(np.array([8]), np.array([0]))
     assert record.parameters[0, 2] == -2 * ONE  # the output fired wrongly, but its weight can fall no further
     assert trainer.saturations().weights == 1
