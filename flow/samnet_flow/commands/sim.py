@@ -26,9 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet.hardware.variants import find_variant
-    from samnet_flow.simulation.checked_run import run_checked
+    from samnet_flow.simulation.checked_run import SimRequest, run_checked
     from samnet_flow.simulation.sources import rtl_sources
 
     variant = find_variant(args.variant)
-    sources = rtl_sources(args.rtl, variant)
-    run_checked(_training.prepare(args), args, variant, sources)
+    rtl_sources(args.rtl, variant)  # refuses a useless file before the data is read
+    request = SimRequest(
+        _training.request(args), variant, args.simulator, args.rtl, args.waves, args.quick, args.command_line
+    )
+    run_checked(_training.prepare(args), request)

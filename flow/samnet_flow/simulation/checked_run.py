@@ -1,11 +1,10 @@
 """A training run in the cocotb bench, and what it tells the user when the core and the model differ."""
 
-import argparse
 import json
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samnet import seeding
@@ -18,9 +17,10 @@ from samnet.training.job import Job
 from samnet_flow.debugging import layout, replay
 from samnet_flow.launcher import SimulationError
 from samnet_flow.runs.run_folder import METRICS
-from samnet_flow.runs.training_run import run_training
+from samnet_flow.runs.training_run import RunRequest, run_training
 from samnet_flow.simulation.checked_core import BenchTransport, open_bench
 from samnet_flow.simulation.corners import check_corners
+from samnet_flow.simulation.sources import rtl_sources
 from samnet_tb.env import evidence
 
 # Synapse operations that take two or three minutes. A fixed figure keeps --quick repeatable.
@@ -28,32 +28,51 @@ _QUICK_WORK = {"verilator": 600_000_000, "icarus": 8_000_000}
 _WAVES_SLOWDOWN = {"verilator": 100, "icarus": 4}  # and keeps the file small
 
 
-def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: Sequence[Path]) -> None:
-    if args.quick and args.epochs is None:
-        job = _shortened(job, args, variant)
+@dataclass(frozen=True)
+class SimRequest:
+    """How to simulate a run."""
+
+    run: RunRequest
+    variant: Variant
+    simulator: str = "verilator"
+    user_rtl: Sequence[Path] = ()
+    waves: bool = False
+    quick: bool = False  # without a number of epochs, run only as many as fit in a few minutes
+    command_line: Sequence[str] = ()  # for the message of a failure
+
+
+def run_checked(job: Job, request: SimRequest) -> None:
+    variant, sources = request.variant, rtl_sources(request.user_rtl, request.variant)
+    if request.quick and request.run.options.epochs is None and not request.run.resume:
+        job = _shortened(job, request, variant)
     shape = job.config.shape
     bench: BenchTransport | None = None
 
     @contextmanager
     def open_engine() -> Iterator[CoreDriver]:
         nonlocal bench
-        first_epoch = SavedNetwork.load(args.out / FILE_NAME).progress.epoch if args.resume else 0
-        print(
-            f"starting the {variant.name} core in {args.simulator}; a new shape is compiled first", flush=True
+        first_epoch = (
+            SavedNetwork.load(request.run.out / FILE_NAME).progress.epoch if request.run.resume else 0
         )
-        replay.forget(args.out)
+        print(
+            f"starting the {variant.name} core in {request.simulator}; a new shape is compiled first",
+            flush=True,
+        )
+        replay.forget(request.run.out)
         try:
-            with open_bench(shape, variant, sources, args.out, args.simulator, waves=args.waves) as bench:
+            with open_bench(
+                shape, variant, sources, request.run.out, request.simulator, waves=request.waves
+            ) as bench:
                 yield CoreDriver(bench, shape)
         except SimulationError as error:
-            raise _failure(error, _place(job, bench, first_epoch), args, bench) from None
+            raise _failure(error, _place(job, bench, first_epoch), request, bench) from None
         finally:
-            if args.waves:
-                layout.write(args.out)
-        if args.rtl:
-            _check_corners(job, args, variant, sources, bench)
+            if request.waves:
+                layout.write(request.run.out)
+        if request.user_rtl:
+            _check_corners(job, request, variant, sources, bench)
 
-    outcome = run_training(job, args, open_engine())
+    outcome = run_training(job, request.run, open_engine())
     assert bench
     totals = bench.totals
     training_steps = totals["training_samples"] * shape.steps
@@ -61,7 +80,9 @@ def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: S
     lines = [f"{totals['steps']:,} steps checked, 0 mismatches"]
     lines += [f"{clocks_per_step:.1f} clocks a training step"] if clocks_per_step else []
     lines += (
-        [f"waveforms in {args.out / 'waves.fst'}; `samnet waves {args.out}` opens them"] if args.waves else []
+        [f"waveforms in {request.run.out / 'waves.fst'}; `samnet waves {request.run.out}` opens them"]
+        if request.waves
+        else []
     )
     outcome.add(
         {
@@ -70,15 +91,15 @@ def run_checked(job: Job, args: argparse.Namespace, variant: Variant, sources: S
             "clocks": totals["training_clocks"],
             "clocks_per_step": clocks_per_step,
             "variant": variant.name,
-            "simulator": args.simulator,
+            "simulator": request.simulator,
         },
         lines,
     )
 
 
-def _shortened(job: Job, args: argparse.Namespace, variant: Variant) -> Job:
+def _shortened(job: Job, request: SimRequest, variant: Variant) -> Job:
     shape = job.config.shape
-    work = _QUICK_WORK[args.simulator] // (_WAVES_SLOWDOWN[args.simulator] if args.waves else 1)
+    work = _QUICK_WORK[request.simulator] // (_WAVES_SLOWDOWN[request.simulator] if request.waves else 1)
     step_work = max(variant.clocks_per_step(shape) * max(variant.lanes, 10), shape.synapses)
     epochs = max(work // (step_work * shape.steps * len(job.inputs)), 1)
     if epochs >= job.config.epochs:
@@ -88,19 +109,19 @@ def _shortened(job: Job, args: argparse.Namespace, variant: Variant) -> Job:
 
 
 def _check_corners(
-    job: Job, args: argparse.Namespace, variant: Variant, sources: Sequence[Path], bench: BenchTransport
+    job: Job, request: SimRequest, variant: Variant, sources: Sequence[Path], bench: BenchTransport
 ) -> None:
     print("training matched the model; checking your modules at saturation and at thresholds", flush=True)
-    folder = args.out / "corners"
+    folder = request.run.out / "corners"
     (folder / evidence.FILE_NAME).unlink(missing_ok=True)
     try:
-        check_corners(job.config.shape, variant, sources, args.rtl, args.simulator, folder)
+        check_corners(job.config.shape, variant, sources, request.user_rtl, request.simulator, folder)
     except SimulationError as error:
         # So that the replay is of this failure, and not of the last training sample.
-        (args.out / evidence.FILE_NAME).unlink(missing_ok=True)
+        (request.run.out / evidence.FILE_NAME).unlink(missing_ok=True)
         with suppress(FileNotFoundError):
-            (folder / evidence.FILE_NAME).replace(args.out / evidence.FILE_NAME)
-        raise _failure(error, "a small core at its corners, ", args, bench) from None
+            (folder / evidence.FILE_NAME).replace(request.run.out / evidence.FILE_NAME)
+        raise _failure(error, "a small core at its corners, ", request, bench) from None
 
 
 def _place(job: Job, bench: BenchTransport | None, first_epoch: int) -> str:
@@ -116,13 +137,13 @@ def _place(job: Job, bench: BenchTransport | None, first_epoch: int) -> str:
 
 
 def _failure(
-    error: SimulationError, place: str, args: argparse.Namespace, bench: BenchTransport | None
+    error: SimulationError, place: str, request: SimRequest, bench: BenchTransport | None
 ) -> SamnetError:
     """Leaves the failure in metrics.json, and replays it."""
     reason, steps = replay.plain_reason(error), bench.totals.get("steps", 0) if bench else 0
     metrics = {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
-    write_atomically(args.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
-    options = [word for word in args.command_line[2:] if word not in ("--overwrite", "--resume")]
-    command = shlex.join([*args.command_line[:2], "--overwrite", *options])
+    write_atomically(request.run.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
+    options = [word for word in request.command_line[2:] if word not in ("--overwrite", "--resume")]
+    command = shlex.join([*request.command_line[:2], "--overwrite", *options])
     lines = ["the RTL failed its check", place + reason, f"log: {error.results.log}", f"reproduce: {command}"]
-    return SamnetError("\n  ".join([*lines, *replay.explain(args.out, reason)]))
+    return SamnetError("\n  ".join([*lines, *replay.explain(request.run.out, reason)]))

@@ -15,7 +15,7 @@ class PowerUpTest(CoveredTest):
 
 @pyuvm.test()
 class TrainingTest(CoveredTest):
-    """The named rules, and one that mixes them, move every layer, with gaps and back-pressure on every channel."""
+    """Both rules and a mixture move every layer, with gaps and back-pressure on every channel."""
 
     sequence = sequences.Training
 
