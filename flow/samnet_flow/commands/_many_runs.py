@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from samnet_flow.commands import _data
+
 if TYPE_CHECKING:
     from samnet_flow.experiments.data_source import DataSource
     from samnet_flow.experiments.grid import Workers
@@ -44,6 +46,6 @@ def workers(args: argparse.Namespace, runs_a_seed: int) -> Workers:
 def data_source(args: argparse.Namespace) -> DataSource:
     from samnet_flow.experiments.data_source import DataSource
 
-    source, dataset = DataSource.read(args.data, args.test, args.target, args.ignore, args.task)
+    source, dataset = DataSource.read(args.data, args.test, _data.options(args))
     print(*dataset.notes, sep="\n", flush=True)
     return source

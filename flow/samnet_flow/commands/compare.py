@@ -4,11 +4,11 @@ import argparse
 
 from samnet.config import DEFAULT_RULE, RULES
 from samnet.errors import SamnetError
-from samnet_flow.commands import _many_runs, _training
+from samnet_flow.commands import _data, _many_runs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _training.add_data_arguments(parser)
+    _data.add_arguments(parser)
     add = parser.add_argument_group("methods", "Each otherwise runs with its own defaults.").add_argument
     add(
         "--goal",
@@ -39,14 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet_flow.experiments.comparison import METHODS, Terms
-    from samnet_flow.experiments.comparison_report import RESULTS, compare
-    from samnet_flow.experiments.result_folder import ResultFolder
+    from samnet_flow.experiments.comparison_report import compare, folder
 
     for name in ("goal", "tol"):
         if not 0 <= (share := getattr(args, name) or 0) <= 1:
             raise SamnetError(f"--{name} must be from 0 to 1, not {share:g}")
     workers = _many_runs.workers(args, len(METHODS))
-    folder = ResultFolder(args.out, args.overwrite, results=RESULTS)
-    folder.check()  # before the slow part
+    out = folder(args.out, args.overwrite)
+    out.check()  # before the slow part
     terms = Terms(args.goal, args.rule, args.setup, args.tol, args.epochs)
-    compare(_many_runs.data_source(args), terms, args.seeds, folder, workers)
+    compare(_many_runs.data_source(args), terms, args.seeds, out, workers)

@@ -24,23 +24,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet_flow.experiments import paper_claims, paper_plots, paper_runs, sweep
-    from samnet_flow.experiments.result_folder import ResultFolder
+    from samnet_flow.outputs import METRICS, OutputFolder
 
-    results = (GRID, CLAIMS, *paper_plots.FIGURES)
-    out = ResultFolder(args.out, args.overwrite, results=results, journal=paper_runs.XOR_JOURNAL)
+    out = OutputFolder(
+        args.out,
+        "paper",
+        verdicts=(METRICS, GRID, CLAIMS, *paper_plots.FIGURES),
+        work=paper_runs.JOURNALS,
+        overwrite=args.overwrite or (args.out / paper_runs.JOURNALS[0]).exists(),
+    )
     workers = _many_runs.workers(args, paper_runs.RUNS_A_SEED)
-    out.check()
     with out.claimed():
-        runs = paper_runs.Experiments.run(out, args.epochs, args.seeds, workers)
+        runs = paper_runs.Experiments.run(out.path, args.overwrite, args.epochs, args.seeds, workers)
         findings = paper_claims.judge(runs)
         text = paper_claims.table(findings)
         if (args.epochs, args.seeds) != (PAPER_EPOCHS, PAPER_SEEDS):
             text += f"\n\nWith --epochs {args.epochs} and --seeds {args.seeds}, which are not the paper's."
-        sweep.write_runs(out, GRID, runs.grid)
-        paper_plots.draw(out.path, runs)
-        out.write_text(CLAIMS, text)
+        out.write({GRID: sweep.runs_table(runs.grid), CLAIMS: f"{text}\n".encode(), **paper_plots.draw(runs)})
         seconds = runs.seconds()
-        out.write_metrics(
+        out.write_json(
+            METRICS,
             {
                 "epochs": args.epochs,
                 "seeds": args.seeds,
@@ -50,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
                     for claim, by_rule in findings.items()
                 },
                 "settings": sweep.summarise(runs.grid),
-            }
+            },
         )
     print(text)
     print(

@@ -48,13 +48,13 @@ def run(args: argparse.Namespace) -> int:
         _replay_command(args),
         gated=not replaying and args.seeds >= FULL_RUN and variant is None,
     )
-    reports.clear(args.out)
-    if replaying:
-        regression.replay(case_for(args.seed, variant), args.test, args.waves)
-    else:
-        cases = [case_for(args.first_seed + number, variant) for number in range(args.seeds)]
-        regression.run(cases, args.max_failures, args.scheduler, args.jobs)
-    reports.write(args.out, regression, time.monotonic() - began)
+    with reports.folder(args.out).claimed() as out:
+        if replaying:
+            regression.replay(case_for(args.seed, variant), args.test, args.waves)
+        else:
+            cases = [case_for(args.first_seed + number, variant) for number in range(args.seeds)]
+            regression.run(cases, args.max_failures, args.scheduler, args.jobs)
+        reports.write(out, regression, time.monotonic() - began)
 
     print(*reports.describe_failures(regression), reports.headline(regression), sep="\n")
     if replaying:

@@ -14,7 +14,7 @@ from typing import Any
 
 from samnet.config import DEFAULT_RULE, RATES, RULES
 from samnet.errors import SamnetError
-from samnet_flow.commands import _many_runs, _training
+from samnet_flow.commands import _data, _many_runs, _training
 
 
 def code(text: str) -> tuple[int, int]:
@@ -34,7 +34,7 @@ def rate(text: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _training.add_data_arguments(parser)
+    _data.add_arguments(parser)
     grid = parser.add_argument_group("grid", "Settings left out are chosen as `samnet train` chooses them.")
 
     def axis(name: str, metavar: str, kind: Any, text: str) -> None:
@@ -75,4 +75,4 @@ def run(args: argparse.Namespace) -> None:
     ]
     folder = sweep.folder(args.out, args.overwrite, args.resume)
     folder.check()  # before the slow part
-    sweep.run(_many_runs.data_source(args), points, args.lowest, folder, workers)
+    sweep.run(_many_runs.data_source(args), points, args.lowest, folder, args.overwrite, workers)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from samnet.data.table import counted
@@ -16,22 +17,21 @@ from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.experiments.grid import Result, Workers, progress_bar
 from samnet_flow.experiments.model_version import model_digest
-from samnet_flow.experiments.result_folder import (
-    ResultFolder,
-    markdown_table,
-    medians,
-    score_name,
-    score_text,
-)
-from samnet_flow.figures import COLOURS, drawing
+from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text
+from samnet_flow.figures import COLOURS, png
+from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.runs.plots import shortened
 
-RUNS, TABLE, PLOT = RESULTS = ("runs.csv", "table.md", "compare.png")
+RUNS, TABLE, PLOT = "runs.csv", "table.md", "compare.png"
 
 Runs = dict[str, list[Result]]  # by method, seed by seed
 
 
-def compare(source: DataSource, terms: Terms, seeds: int, out: ResultFolder, workers: Workers) -> None:
+def folder(path: Path, overwrite: bool) -> OutputFolder:
+    return OutputFolder(path, "compare", verdicts=(METRICS, RUNS, TABLE, PLOT), overwrite=overwrite)
+
+
+def compare(source: DataSource, terms: Terms, seeds: int, out: OutputFolder, workers: Workers) -> None:
     trials = [Trial(method, seed) for seed in range(seeds) for method in METHODS]
     work, results = partial(run_trial, source, terms, model_digest()), {}
     with out.claimed():
@@ -44,10 +44,15 @@ def compare(source: DataSource, terms: Terms, seeds: int, out: ResultFolder, wor
         summaries = {method: _summary(runs[method], terms) for method in METHODS}
         task = source.split(0).task
         text = "\n\n".join([_table(summaries, task), _notes(summaries, task, terms.goal, seeds)])
-        out.write_csv(RUNS, [{**trial._asdict(), **results[trial]} for trial in trials])
-        out.write_text(TABLE, text)
-        _plot(out.path / PLOT, runs, task, f"{shortened(source.name, 60)}, {counted(seeds, 'seed')}")
-        out.write_metrics(summaries)
+        title = f"{shortened(source.name, 60)}, {counted(seeds, 'seed')}"
+        out.write(
+            {
+                RUNS: csv_table([{**trial._asdict(), **results[trial]} for trial in trials]),
+                TABLE: f"{text}\n".encode(),
+                PLOT: png(lambda figure: _plot(figure, runs, task, title), 5.2),
+            }
+        )
+        out.write_json(METRICS, summaries)
     print(f"\n{text}\n\nwrote {out.path / TABLE}, with {PLOT}, {RUNS} and metrics.json beside it")
 
 
@@ -127,31 +132,30 @@ def losses(summaries: dict[str, dict[str, Any]], task: str) -> list[str]:
     return [f"{measure} ({', '.join(names)})" for measure, names in ahead.items() if names]
 
 
-def _plot(path: Path, runs: Runs, task: str, title: str) -> None:
+def _plot(figure: Figure, runs: Runs, task: str, title: str) -> None:
     key, label = score_name(task)
     rows, rows_label = ("test", "Test") if runs["sam"][0]["test"] else ("train", "Training")
-    with drawing(path, 5.2) as figure:
-        figure.suptitle(f"{title}: a dot for each seed, a bar at the median")
-        score, *panels = figure.subplots(2, 3).ravel()
-        _strip(score, f"{rows_label} {label}", [[run[rows][key] for run in own] for own in runs.values()])
-        if key == "accuracy":
-            score.yaxis.set_major_formatter(PercentFormatter(1))
-        else:
-            score.set_ylim(0, 1.1 * score.get_ylim()[1])
-        shares = [np.mean([run["converged"] for run in own]) for own in runs.values()]
-        bars = panels[0].bar(list(METHODS.values()), shares, 0.6, color=COLOURS)
-        panels[0].bar_label(bars, fmt="{:.0%}")
-        panels[0].set(title="Seeds that converge", ylim=(0, 1.12), yticks=[])
-        costs = {
-            "epochs_to_converge": "Epochs to converge",
-            "seconds": "CPU seconds in all",
-            "parameters": "Parameters",
-            "multiplications": "Multiplications in all",
-        }
-        for axes, (name, heading) in zip(panels[1:], costs.items(), strict=True):
-            values = [[run[name] for run in own if run[name]] for own in runs.values()]
-            _strip(axes, heading, values)
-            _log_scale(axes, [value for own in values for value in own])
+    figure.suptitle(f"{title}: a dot for each seed, a bar at the median")
+    score, *panels = figure.subplots(2, 3).ravel()
+    _strip(score, f"{rows_label} {label}", [[run[rows][key] for run in own] for own in runs.values()])
+    if key == "accuracy":
+        score.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        score.set_ylim(0, 1.1 * score.get_ylim()[1])
+    shares = [np.mean([run["converged"] for run in own]) for own in runs.values()]
+    bars = panels[0].bar(list(METHODS.values()), shares, 0.6, color=COLOURS)
+    panels[0].bar_label(bars, fmt="{:.0%}")
+    panels[0].set(title="Seeds that converge", ylim=(0, 1.12), yticks=[])
+    costs = {
+        "epochs_to_converge": "Epochs to converge",
+        "seconds": "CPU seconds in all",
+        "parameters": "Parameters",
+        "multiplications": "Multiplications in all",
+    }
+    for axes, (name, heading) in zip(panels[1:], costs.items(), strict=True):
+        values = [[run[name] for run in own if run[name]] for own in runs.values()]
+        _strip(axes, heading, values)
+        _log_scale(axes, [value for own in values for value in own])
 
 
 def _strip(axes: Axes, title: str, values: list[list[float]]) -> None:

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Any, Self
 
 from samnet.data import BUILTIN_NAMES, Dataset, load_dataset
-from samnet.data.targets import Task
 from samnet.errors import SamnetError
 from samnet_flow.tools.cache import digest
 
@@ -35,18 +35,14 @@ class DataSource:
 
     data: str | FileCopy
     test: FileCopy | None = None
-    target: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    task: Task | None = None
+    options: tuple[tuple[str, Any], ...] = ()  # keywords of load_dataset
 
     @classmethod
-    def read(
-        cls, data: str, test: Path | None, target: list[str], ignore: list[str], task: Task | None
-    ) -> tuple[Self, Dataset]:
+    def read(cls, data: str, test: Path | None, options: Mapping[str, Any]) -> tuple[Self, Dataset]:
         """Also returns the split of seed 0, read in place so that its notes and errors name real files."""
-        dataset = load_dataset(data, target=target, ignore=ignore, test=test, task=task)
+        dataset = load_dataset(data, test=test, **options)
         copy = data.lower() if data.lower() in BUILTIN_NAMES else FileCopy.of(Path(data))
-        return cls(copy, FileCopy.of(test) if test else None, tuple(target), tuple(ignore), task), dataset
+        return cls(copy, FileCopy.of(test) if test else None, tuple(options.items())), dataset
 
     @property
     def name(self) -> str:
@@ -58,7 +54,7 @@ class DataSource:
             hashlib.sha256(file.contents).hexdigest() if isinstance(file, FileCopy) else file
             for file in (self.data, self.test)
         ]
-        return digest([files, self.target, sorted(self.ignore), self.task])
+        return digest([files, dict(self.options)])
 
     def split(self, seed: int) -> Dataset:
         """As `samnet train --seed` reads it."""
@@ -72,9 +68,7 @@ def _split(source: DataSource, seed: int) -> Dataset:
         data = source.data if isinstance(source.data, str) else source.data.write(data_folder)
         test = source.test.write(test_folder) if source.test else None
         try:
-            return load_dataset(
-                data, target=source.target, ignore=source.ignore, test=test, task=source.task, seed=seed
-            )
+            return load_dataset(data, test=test, seed=seed, **dict(source.options))
         except SamnetError as error:
             message = str(error).replace(f"{data_folder}{os.sep}", "").replace(f"{test_folder}{os.sep}", "")
             raise SamnetError(f"with the split of seed {seed}: {message}") from None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -20,7 +21,6 @@ from samnet_flow.experiments import journal
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.experiments.model_version import model_digest, require_model
-from samnet_flow.experiments.result_folder import ResultFolder
 from samnet_flow.tools.cache import digest
 
 Result = dict[str, Any]
@@ -69,9 +69,9 @@ class Grid:
     """Making one checks every setting, and sorts the saved runs into those that belong to it and others."""
 
     def __init__(
-        self, source: DataSource, points: Iterable[Point], measure: Measure, out: ResultFolder, name: str
+        self, source: DataSource, points: Iterable[Point], measure: Measure, path: Path, discard: bool
     ) -> None:
-        self.source, self.measure, self.out, self.path = source, measure, out, out.path / name
+        self.source, self.measure, self.path = source, measure, path
         self.points = list(dict.fromkeys(points))
         self._data = source.fingerprint()
         settings = dict.fromkeys(point.setting for point in self.points)
@@ -79,7 +79,7 @@ class Grid:
         self._saved: dict[Point, journal.Run] = {}
         self.conflict: str | None = None  # why a saved run does not belong
         known = {digest(point.to_dict()): point for point in self.points}
-        self._earlier = [] if out.overwrite else journal.read(self.path)
+        self._earlier = [] if discard else journal.read(self.path)
         for run in self._earlier:
             point = known.get(digest(run["point"]))
             if run["data"] != self._data:
@@ -94,7 +94,7 @@ class Grid:
                 self._saved[point] = run
 
     def run(self, workers: Workers, title: str) -> dict[Point, Result]:
-        """Train what is missing. The folder is left as it was until the first new run arrives."""
+        """Train what is missing. The journal is left as it was until the first new run arrives."""
         missing = sorted((point for point in self.points if point not in self._saved), key=lambda p: p.seed)
         work = partial(_run_point, self.source, self.measure, model_digest())
         finished = run_tasks(work, missing, scheduler=workers.scheduler, jobs=workers.jobs)
@@ -106,7 +106,6 @@ class Grid:
             with closing(finished), progress_bar(title, len(self.points), len(self._saved)) as bar:
                 for number, (point, result) in enumerate(finished):
                     if number == 0:
-                        self.out.clear()
                         journal.rewrite(self.path, self._earlier)
                     self._save(point, result)
                     bar.update()

@@ -17,7 +17,7 @@ from samnet_flow.experiments.paper_runs import (
     RULES,
     Experiments,
 )
-from samnet_flow.experiments.result_folder import markdown_table
+from samnet_flow.experiments.tables import markdown_table
 
 PAPER_MAE, PAPER_MAX_ERROR = 0.04, 0.128
 

@@ -1,6 +1,6 @@
 """Figures 5 to 10 of the paper, each with both rules."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from samnet.data import load_dataset, read_rows
 from samnet_flow.experiments.grid import Result
 from samnet_flow.experiments.paper_runs import CODES, HIDDEN, RATES, RULES, Experiments
-from samnet_flow.figures import COLOURS, drawing
+from samnet_flow.figures import COLOURS, png
 
 _ROWS = {"train": "training points", "test": "test points"}
 
@@ -131,7 +131,5 @@ FIGURES = {
 }
 
 
-def draw(folder: Path, runs: Experiments) -> None:
-    for name, (plot, height) in FIGURES.items():
-        with drawing(folder / name, height) as figure:
-            plot(figure, runs)
+def draw(runs: Experiments) -> dict[str, bytes]:
+    return {name: png(partial(plot, runs=runs), height) for name, (plot, height) in FIGURES.items()}

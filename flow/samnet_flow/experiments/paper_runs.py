@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,6 @@ from samnet.training.loop import train
 from samnet_flow.experiments import measures
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.grid import Grid, Point, Result, Workers
-from samnet_flow.experiments.result_folder import ResultFolder
 
 RULES = ("paper", "dither")
 CODES = ((4, 25), (5, 20), (10, 10))
@@ -25,7 +25,7 @@ EXAMPLE_CODE, EXAMPLE_HIDDEN, EXAMPLE_RATE = (5, 20), 40, 13
 RUNS_A_SEED = len(RULES) * (len(CODES) * len(HIDDEN) * len(RATES) + 2)
 XOR_EPOCHS = 1400
 FIT_SHARE = 0.4  # fig. 10 shows epoch 4,000 of 10,000
-XOR_JOURNAL = "xor.jsonl"  # the first to be written
+JOURNALS = ("xor.jsonl", "example.jsonl", "grid.jsonl")  # in the order in which they are written
 
 _CURVE_POINTS = 250
 
@@ -46,16 +46,17 @@ class Experiments:
     grid: dict[Point, Result]
 
     @classmethod
-    def run(cls, out: ResultFolder, epochs: int, seeds: int, workers: Workers) -> Self:
+    def run(cls, folder: Path, discard: bool, epochs: int, seeds: int, workers: Workers) -> Self:
         poly, xor = DataSource("poly"), DataSource("xor")
         pairs = list(product(RULES, range(seeds)))
         xor_points = [Point(rule, (130,), 10, 10, min(epochs, XOR_EPOCHS), seed) for rule, seed in pairs]
         example_points = [Point(rule, (EXAMPLE_HIDDEN,), *EXAMPLE_CODE, epochs, seed) for rule, seed in pairs]
         grid_points = [grid_point(*p) for p in product(RULES, CODES, HIDDEN, RATES, [epochs], range(seeds))]
+        first, second, third = (folder / name for name in JOURNALS)
         grids = {
-            "fig. 5": Grid(xor, xor_points, surface, out, XOR_JOURNAL),
-            "figs. 6, 7, 10": Grid(poly, example_points, example, out, "example.jsonl"),
-            "figs. 8, 9": Grid(poly, grid_points, measures.final_and_lowest, out, "grid.jsonl"),
+            "fig. 5": Grid(xor, xor_points, surface, first, discard),
+            "figs. 6, 7, 10": Grid(poly, example_points, example, second, discard),
+            "figs. 8, 9": Grid(poly, grid_points, measures.final_and_lowest, third, discard),
         }
         surfaces, examples, grid = (runs.run(workers, title) for title, runs in grids.items())
         return cls(epochs, seeds, _by_rule(surfaces), _by_rule(examples), grid)

@@ -9,38 +9,40 @@ from samnet.errors import SamnetError
 from samnet_flow.experiments import measures
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.grid import Grid, Point, Result, Workers
-from samnet_flow.experiments.result_folder import (
-    ResultFolder,
-    markdown_table,
-    medians,
-    score_name,
-    score_text,
-)
+from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text
+from samnet_flow.outputs import METRICS, OutputFolder
 
 JOURNAL, RUNS, SUMMARY = "runs.jsonl", "runs.csv", "summary.csv"
 
 _SUMMARISED = ("epochs", "train", "test", "lowest", "saturations", "seconds")
 
 
-def folder(path: Path, overwrite: bool, resume: bool) -> ResultFolder:
-    return ResultFolder(path, overwrite, resume, results=(RUNS, SUMMARY), journal=JOURNAL)
+def folder(path: Path, overwrite: bool, resume: bool) -> OutputFolder:
+    goes_on = (path / JOURNAL).exists()
+    if resume and not goes_on:
+        raise SamnetError(f"{path} holds no runs to resume; drop --resume to start")
+    return OutputFolder(
+        path, "sweep", verdicts=(METRICS, RUNS, SUMMARY), work=[JOURNAL], overwrite=overwrite or goes_on
+    )
 
 
-def run(source: DataSource, points: list[Point], lowest: bool, out: ResultFolder, workers: Workers) -> None:
+def run(
+    source: DataSource, points: list[Point], lowest: bool, out: OutputFolder, discard: bool, workers: Workers
+) -> None:
     measure = measures.final_and_lowest if lowest else measures.final
-    with out.claimed():
-        grid = Grid(source, points, measure, out, JOURNAL)
+    with out.claimed(begin=False):
+        grid = Grid(source, points, measure, out.path / JOURNAL, discard)
         if grid.conflict:
             raise SamnetError(
                 f"{out.path} holds runs of another sweep: {grid.conflict}. "
                 "Choose another --out, or add --overwrite to discard them"
             )
+        out.begin()
         results = grid.run(workers, "sweep")
         settings = summarise(results)
-        write_runs(out, RUNS, results)
-        out.write_csv(SUMMARY, settings)
+        out.write({RUNS: runs_table(results), SUMMARY: csv_table(settings)})
         seconds = sum(result["seconds"] for result in results.values())
-        out.write_metrics({"runs": len(results), "seconds": seconds, "settings": settings})
+        out.write_json(METRICS, {"runs": len(results), "seconds": seconds, "settings": settings})
     print(f"medians of {counted(settings[0]['seeds'], 'seed')}:\n{_table(settings, source.split(0).task)}")
     if lowest:
         print("The lowest test error lets the test rows choose the epoch, so new rows will do worse.")
@@ -49,8 +51,8 @@ def run(source: DataSource, points: list[Point], lowest: bool, out: ResultFolder
     )
 
 
-def write_runs(out: ResultFolder, name: str, results: dict[Point, Result]) -> None:
-    out.write_csv(name, [{**point.to_dict(), **result} for point, result in results.items()])
+def runs_table(results: dict[Point, Result]) -> bytes:
+    return csv_table([{**point.to_dict(), **result} for point, result in results.items()])
 
 
 def by_setting(results: dict[Point, Result]) -> dict[Point, list[Result]]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
@@ -11,40 +10,36 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import jinja2
 
-from samnet.atomic import write_atomically
-from samnet.errors import SamnetError
+from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.regress.code_coverage import KINDS
 from samnet_flow.regress.regression import Gate, Regression
 
-JUNIT, REPORT, METRICS = "junit.xml", "report.html", "metrics.json"
+JUNIT, REPORT = "junit.xml", "report.html"
 
 _OURS = "samnet regress"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
-def clear(folder: Path) -> None:
-    """Removes an earlier regression's results, which could pass for this one's. Refuses anything else's."""
-    if folder.exists() and not folder.is_dir():
-        raise SamnetError(f"--out names a folder, but {folder} is a file")
-    results = [*folder.glob("seed-[0-9]*"), *(folder / name for name in (REPORT, JUNIT, METRICS))]
-    found = [path for path in results if path.exists()]
-    metrics = folder / METRICS
-    if found and not (metrics.exists() and _OURS.encode() in metrics.read_bytes()):
-        raise SamnetError(f"{found[0]} is not from {_OURS}; choose another --out")
-    for path in found:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-    folder.mkdir(parents=True, exist_ok=True)
+def folder(path: Path) -> OutputFolder:
+    seeds = "seed-[0-9]*"  # `samnet waves` adds to these
+    return OutputFolder(
+        path, "regress", verdicts=(METRICS, JUNIT, REPORT, seeds), work=[seeds], overwrite=True
+    )
 
 
-def write(folder: Path, regression: Regression, seconds: float) -> None:
-    write_atomically(folder / METRICS, _metrics(regression, seconds))  # first: it marks the rest as ours
+def write(out: OutputFolder, regression: Regression, seconds: float) -> None:
     for case, result in regression.results.items():
         for name, contents in result.files.items():
-            file = folder / f"seed-{case.seed}" / name
+            file = out.path / f"seed-{case.seed}" / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(contents)
-    write_atomically(folder / JUNIT, _junit(regression))
-    write_atomically(folder / REPORT, _page(regression, seconds))
+    out.write(
+        {
+            METRICS: _metrics(regression, seconds),
+            JUNIT: _junit(regression),
+            REPORT: _page(regression, seconds),
+        }
+    )
 
 
 def headline(regression: Regression) -> str:

@@ -80,6 +80,11 @@ def test_a_simulator_that_stops_fails_one_test_and_skips_the_rest(tmp_path, caps
     assert "&lt;b&gt;gave up" in (tmp_path / "out/report.html").read_text()
 
 
+def write_reports(folder, regression, seconds):
+    with reports.folder(folder).claimed() as out:
+        reports.write(out, regression, seconds)
+
+
 def full_regression(points, left_out=None, gated=True):
     """Every planned bin is filled, but for `left_out`: a bin that only the wrong test hits."""
     bins = {test: Counter() for feature in load_plan() for test in feature.tests}
@@ -105,7 +110,7 @@ def full_regression(points, left_out=None, gated=True):
 def test_a_missed_target_fails_a_full_run(missed, points, left_out, tmp_path):
     regression = full_regression(points, left_out)
     assert regression.passed == (not missed)
-    reports.write(tmp_path, regression, 1)
+    write_reports(tmp_path, regression, 1)
     assert [name for (_, name), tags in verdicts(tmp_path).items() if tags] == missed
     assert full_regression(points, left_out, gated=False).passed
 
@@ -174,7 +179,7 @@ def test_seeds_spread_over_simulators_variants_and_shapes():
     ],
 )
 def test_bad_options_are_refused_and_lose_no_report(options, message, tmp_path, capsys):
-    reports.write(tmp_path, full_regression({}), 1)
+    write_reports(tmp_path, full_regression({}), 1)
     assert main(["regress", *options, f"--out={tmp_path}"]) == 1
     assert message in capsys.readouterr().err
     assert (tmp_path / "report.html").exists()
@@ -183,7 +188,7 @@ def test_bad_options_are_refused_and_lose_no_report(options, message, tmp_path, 
 def test_another_runs_results_are_not_replaced(tmp_path, capsys):
     (tmp_path / "metrics.json").write_text('{"task": "regression"}')
     assert main(["regress", f"--out={tmp_path}"]) == 1
-    assert "is not from samnet regress" in capsys.readouterr().err
+    assert "which samnet did not write" in capsys.readouterr().err
     assert (tmp_path / "metrics.json").exists()
 
 
