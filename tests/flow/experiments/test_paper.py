@@ -32,7 +32,7 @@ def test_a_short_run_makes_every_figure_and_is_not_repeated(tmp_path, monkeypatc
     assert "not the paper's" in (tmp_path / "claims.md").read_text()
 
     monkeypatch.setattr(grid, "_run_point", lambda *_: pytest.fail("trained again"))
-    monkeypatch.setattr(paper_plots, "draw", lambda *_: None)
+    monkeypatch.setattr(paper_plots, "draw", lambda *_: {})
     assert main(command) == 0
     assert json.loads((tmp_path / "metrics.json").read_text()) == metrics
 
