@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import SupportsIndex
 
 from samnet.errors import SamnetError
+from samnet_flow.simulation.hdl_text import self_contained
 from samnet_flow.simulation.results import Results, SimulationError, read_outcomes
 from samnet_flow.simulation.simulators import COVERAGE_FILE, SIMULATORS, WAVES_FILE, Design
 from samnet_flow.tools import process, verilator
@@ -54,6 +55,7 @@ def launch(
 
     parameters  integers of any width, or HDL literals such as "64'hff" and '"text"'
     defines     macros; a value of None defines the name alone
+    includes    folders in which to seek a header that is not beside the file that includes it
     public      modules besides the top whose signals the bench may touch under Verilator
     build_args  further arguments for iverilog or verilator
     quick_build compile sooner and simulate slower, as SAMNET_QUICK_BUILDS=1 does for every bench
@@ -72,10 +74,13 @@ def launch(
         raise SamnetError("only Verilator measures code coverage")
     if simulator == "verilator" and (quick_build or os.environ.get("SAMNET_QUICK_BUILDS") == "1"):
         build_args = (*verilator.QUICK_BUILD, *build_args)
+    files, folders = ([Path(path).absolute() for path in paths] for paths in (sources, includes))
+    for file in files:
+        if not file.is_file():
+            raise SamnetError(f"no such HDL file: {file}")
     design = Design(
         toplevel=toplevel,
-        sources=tuple(Path(source).absolute() for source in sources),
-        includes=tuple(Path(folder).absolute() for folder in includes),
+        sources=tuple(self_contained(file, folders) for file in files),
         parameters={name: _literal(value) for name, value in (parameters or {}).items()},
         defines=tuple(
             name if value is None else f"{name}={value}" for name, value in (defines or {}).items()
@@ -85,9 +90,6 @@ def launch(
         waves=waves,
         coverage=coverage,
     )
-    for source in design.sources:
-        if not source.is_file():
-            raise SamnetError(f"no such HDL file: {source}")
 
     run_dir = Path(run_dir).absolute()
     run_dir.mkdir(parents=True, exist_ok=True)

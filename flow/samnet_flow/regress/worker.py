@@ -10,6 +10,7 @@ from pathlib import Path
 from samnet_flow.launcher import HDL_ERROR, SimulationError, launch
 from samnet_flow.regress.cases import Case
 from samnet_flow.regress.code_coverage import Point, read_points
+from samnet_flow.simulation.hdl_text import portable
 from samnet_flow.simulation.results import Outcome
 from samnet_flow.simulation.simulators import COVERAGE_FILE
 from samnet_flow.tools import cache
@@ -38,7 +39,7 @@ class SeedResult:
 
 def pack_sources(files: Sequence[Path]) -> Sources:
     """A numbered folder each, as a user's file may share its name with another."""
-    return {f"{number}/{file.name}": file.read_bytes() for number, file in enumerate(files)}
+    return {f"{number}/{file.name}": portable(file) for number, file in enumerate(files)}
 
 
 def run_seed(

@@ -1,20 +1,16 @@
 """What differs between Icarus and Verilator: cocotb-test's commands for each, adjusted and cached."""
 
-import logging
+import os
 import re
-import signal
-import threading
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
-from unittest import mock
+from typing import ClassVar
 
 import cocotb
 import cocotb_test.simulator
 import find_libpython
+from cocotb_tools.config import pygpi_entry_point
 
 from samnet.errors import SamnetError
 from samnet_flow.tools import cache, process, programs, verilator
@@ -23,9 +19,16 @@ WAVES_FILE = "waves.fst"
 COVERAGE_FILE = "coverage.dat"
 TIMESCALE = "1ns/1ps"
 COCOTB_FOLDER = Path(cocotb.__file__).parent
-COCOTB_MAIN = "share/lib/verilator/verilator.cpp"
+COCOTB_MAIN = COCOTB_FOLDER / "share/lib/verilator/verilator.cpp"
 
-_one_thread = threading.Lock()
+# What cocotb-test adds to a copy of the caller's environment.
+_COCOTB_VARIABLES = (
+    "LIBPYTHON_LOC",
+    "PYGPI_PYTHON_BIN",
+    "PYTHONHOME",
+    "COCOTB_TOPLEVEL",
+    "COCOTB_TEST_MODULES",
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class Design:
     """Everything that decides what is built."""
 
     toplevel: str
-    sources: tuple[Path, ...]
-    includes: tuple[Path, ...]
+    sources: tuple[Path, ...]  # self-contained, so that their contents are all that the compiler reads
     parameters: Mapping[str, str]
     defines: tuple[str, ...]
     public: tuple[str, ...]
@@ -42,40 +44,42 @@ class Design:
     waves: bool
     coverage: bool
 
-    @property
-    def files(self) -> list[Path]:
-        """The sources, and every file that they could include."""
-        found = [file for folder in self.includes for file in sorted(folder.rglob("*")) if file.is_file()]
-        return [*self.sources, *(file for file in found if file.suffix not in (".py", ".pyc"))]
 
-
-class Simulator:
-    """One design on one simulator."""
+class Simulator(cocotb_test.simulator.Simulator):
+    """One design on one simulator. cocotb-test makes the commands, and the launcher runs them."""
 
     name: ClassVar[str]
-    cocotb_test_class: ClassVar[type]
 
     def __init__(self, design: Design) -> None:
+        # cocotb-test's own constructor takes over the signals, logging and warnings, and reads $WAVES.
         self.design = design
         self.tool = programs.require(self.name)
+        self.toplevel = design.toplevel
+        self.verilog_sources, self.vhdl_sources = [str(source) for source in design.sources], []
+        self.parameters, self.defines, self.includes = design.parameters, design.defines, []
+        self.compile_args = list(design.build_args)
+        self.extra_args, self.verilog_compile_args, self.plus_args, self.python_search = [], [], [], []
+        self.lib_dir = str(COCOTB_FOLDER / "libs")
+        self.format_input()
 
     def build(self) -> Path:
         """The folder of the compiled design. A warm call runs no tool."""
         design = self.design
         # Only a coverage build records where its sources are; any other is shared between checkouts.
-        placed = design if design.coverage else replace(design, sources=(), includes=())
+        placed = design if design.coverage else replace(design, sources=())
         key = [vars(placed), self.tool.path, self.tool.version, COCOTB_FOLDER, cocotb.__version__]
         recipes = [Path(__file__), Path(verilator.__file__)]  # the flags are in these
         name = f"builds/{self.name}-{design.toplevel}"
-        return cache.keyed_folder(name, key, self._compile, design.files + recipes)
+        return cache.keyed_folder(name, key, self._compile, [*design.sources, *recipes])
 
     def environment(self, folder: Path, module: str) -> dict[str, str]:
         """The variables with which cocotb finds Python, the design and the bench."""
-        if find_libpython.find_libpython() is None:
+        if (libpython := find_libpython.find_libpython()) is None:
             raise SamnetError("cocotb needs Python's shared library; install libpython3 or python3-dev")
-        with self._cocotb_test(folder, module=module) as runner:
-            runner.set_env()
-        return runner.env
+        self.sim_dir, self.module, self.env = str(folder), module, {"PATH": os.defpath}
+        self.set_env()
+        ours = {name: self.env[name] for name in _COCOTB_VARIABLES}
+        return self.tool.env | ours | {"GPI_USERS": f"{libpython};{pygpi_entry_point()}"}
 
     def command(self, folder: Path) -> list[str | Path]:
         """The command that simulates the design built in `folder`."""
@@ -84,68 +88,41 @@ class Simulator:
     def _compile(self, folder: Path) -> None:
         raise NotImplementedError
 
-    def _elaborate(self, command: process.Command, folder: Path) -> list[str]:
-        what = f"building {self.design.toplevel} with {self.name}"
-        return process.check(command, what, cwd=folder, env=self.tool.env, log=folder / "build.log")
-
-    @contextmanager
-    def _cocotb_test(self, folder: Path, module: str = "", **options: Any) -> Iterator[Any]:
-        """cocotb-test's runner, shown our environment, with its changes to the whole process undone."""
-        design = self.design
-        with (
-            _one_thread,
-            mock.patch.dict("os.environ", self.tool.env, clear=True),
-            mock.patch.object(logging, "basicConfig"),
-            mock.patch.object(signal, "signal"),
-            warnings.catch_warnings(),
-        ):
-            yield self.cocotb_test_class(
-                toplevel=design.toplevel,
-                module=module,
-                verilog_sources=[str(source) for source in design.sources],
-                includes=[str(include) for include in design.includes],
-                parameters=dict(design.parameters),
-                defines=list(design.defines),
-                sim_build=str(folder),
-                timescale=TIMESCALE,
-                waves=False,  # its dumps cannot be given a file name, so each simulator sets up its own
-                **options,
-            )
+    def _elaborate(self, arguments: Sequence[str], folder: Path) -> list[str]:
+        what, log = f"building {self.design.toplevel} with {self.name}", folder / "build.log"
+        return process.check([self.tool.path, *arguments], what, cwd=folder, env=self.tool.env, log=log)
 
 
-class Icarus(Simulator):
+class Icarus(Simulator, cocotb_test.simulator.Icarus):
     name = "icarus"
-    cocotb_test_class = cocotb_test.simulator.Icarus
+    simulation_args: ClassVar = ["-N"]  # makes $stop a failure, where it would wait at a prompt
 
     # Icarus reports a misspelt parameter or a malformed value, then builds with the default.
     IGNORED_PARAMETER = re.compile(r"parameter \S+ not found|<command line>: error")
 
     def command(self, folder: Path) -> list[str | Path]:
-        # -N makes $stop a failure, where it would wait at a prompt.
-        with self._cocotb_test(folder, sim_args=["-N"]) as runner:
-            _, *arguments = runner.run_command()
+        self.sim_file = str(folder / f"{self.design.toplevel}.vvp")
+        _, *arguments = self.run_command()
         return [self.tool.path.with_name("vvp"), *arguments, *(["-fst"] if self.design.waves else [])]
 
     def _compile(self, folder: Path) -> None:
-        flags = list(self.design.build_args)
-        dump = folder / "samnet_dump.v"
-        if self.design.waves:
-            dump.write_text(
+        (folder / "timescale.f").write_text(f"+timescale+{TIMESCALE}\n", encoding="utf-8")
+        self.sim_file, self.extra_args = f"{self.design.toplevel}.vvp", ["-f", "timescale.f"]
+        if self.design.waves:  # cocotb-test's dump cannot be given a file name
+            (folder / "samnet_dump.v").write_text(
                 f'module samnet_dump; initial begin $dumpfile("{WAVES_FILE}"); '
                 f"$dumpvars(0, {self.design.toplevel}); end endmodule\n",
                 encoding="utf-8",
             )
-            flags += ["-s", dump.stem, str(dump)]
-        with self._cocotb_test(folder, compile_args=flags, compile_only=True, force_compile=True) as runner:
-            [[_, *arguments]] = runner.build_command()
-        for line in self._elaborate([self.tool.path, *arguments], folder):
+            self.extra_args += ["-s", "samnet_dump", "samnet_dump.v"]
+        _, *arguments = self.compile_command()
+        for line in self._elaborate(arguments, folder):
             if self.IGNORED_PARAMETER.search(line):
                 raise process.ToolError(f"building {self.design.toplevel} with icarus failed: {line}")
 
 
-class Verilator(Simulator):
+class Verilator(Simulator, cocotb_test.simulator.Verilator):
     name = "verilator"
-    cocotb_test_class = cocotb_test.simulator.Verilator
 
     def environment(self, folder: Path, module: str) -> dict[str, str]:
         # cocotb's own runner sets this for Verilator; without it, clocks fall back from C to Python.
@@ -156,30 +133,28 @@ class Verilator(Simulator):
         return [folder / self.design.toplevel, *trace]
 
     def _compile(self, folder: Path) -> None:
-        design = self.design
-        public = folder / "public.vlt"
-        rules = [f'public_flat_rw -module "{name}" -var "*"\n' for name in (design.toplevel, *design.public)]
-        public.write_text("`verilator_config\n" + "".join(rules), encoding="utf-8")
-        flags = [*verilator.FLAGS, "--timing", *verilator.library_flags(self.tool), str(public)]
-        flags += ["--trace-fst", "--trace-structs"] if design.waves else []
-        flags += ["--coverage"] if design.coverage else []
-        with self._cocotb_test(
-            folder, compile_args=[*flags, *design.build_args], compile_only=True
-        ) as runner:
-            [_perl, _verilator, *arguments], _make = runner.build_command()
-
-        # Making every signal public would stop Verilator from optimising any of them.
-        arguments.remove("--public-flat-rw")
-        arguments.remove(str(COCOTB_FOLDER / COCOTB_MAIN))
-        # make cannot take a path with spaces, and the venv may be in one.
-        link = folder / "cocotb"
-        link.symlink_to(COCOTB_FOLDER)
-        arguments = [argument.replace(str(COCOTB_FOLDER), str(link)) for argument in arguments]
-        self._elaborate([self.tool.path, *arguments], folder)
-        # Compiled on its own, it would spend two seconds on reading the same headers again.
-        with (folder / "Vtop.cpp").open("a", encoding="utf-8") as model:
-            model.write(f'#include "{link.name}/{COCOTB_MAIN}"\n')
-        verilator.make(self.tool, folder)
+        """Not cocotb-test's command, which makes every signal public, so that none can be optimised."""
+        design, top = self.design, self.design.toplevel
+        rules = [f'public_flat_rw -module "{name}" -var "*"\n' for name in (top, *design.public)]
+        (folder / "public.vlt").write_text("`verilator_config\n" + "".join(rules), encoding="utf-8")
+        libraries = folder / "cocotb"  # make cannot take a path with spaces, and the venv may be in one
+        libraries.symlink_to(self.lib_dir)
+        arguments = [
+            *("--cc", "--exe", "--vpi", "--timing", "--timescale", TIMESCALE, "-DCOCOTB_SIM=1"),
+            *("--top-module", top, "--prefix", "Vtop", "-Mdir", ".", "-o", top),
+            *("-LDFLAGS", f"-Wl,-rpath,{libraries} -L{libraries} -lcocotbvpi_verilator"),
+            *verilator.FLAGS,
+            *verilator.library_flags(self.tool),
+            *(["--trace-fst", "--trace-structs"] if design.waves else []),
+            *(["--coverage"] if design.coverage else []),
+            *self.compile_args,
+            *self.get_define_commands(self.defines),
+            *self.get_parameter_commands(self.parameters),
+            "public.vlt",
+            *self.verilog_sources_flat,
+        ]
+        self._elaborate(arguments, folder)
+        verilator.make(self.tool, folder, main=COCOTB_MAIN)
 
 
 SIMULATORS = {simulator.name: simulator for simulator in (Verilator, Icarus)}

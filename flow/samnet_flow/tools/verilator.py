@@ -16,6 +16,7 @@ FLAGS = ("-O3", "--assert", "-Wno-fatal", "-Werror-USERERROR", "-Werror-USERFATA
 QUICK_BUILD = ("-CFLAGS", "-O0", "--output-split", "0")
 
 MAKEFILE = """\
+VM_CLASSES_FAST += {main}
 include {prefix}.mk
 override OPT_FAST = -O2
 override OPT_GLOBAL = -O2
@@ -35,9 +36,15 @@ def library_flags(tool: Tool) -> list[str]:
     return [argument for pair in pairs for argument in pair]
 
 
-def make(tool: Tool, folder: Path, prefix: str = "Vtop") -> None:
-    """Compile and link what Verilator wrote into `folder`, and delete the intermediate files."""
-    (folder / "samnet.mk").write_text(MAKEFILE.format(prefix=prefix), encoding="utf-8")
+def make(tool: Tool, folder: Path, prefix: str = "Vtop", main: Path | None = None) -> None:
+    """Compile and link what Verilator wrote into `folder`, and delete the intermediate files.
+
+    `main` is compiled in one unit with the model, which saves two seconds of reading the same headers again.
+    """
+    if main:
+        shutil.copyfile(main, folder / "samnet_main.cpp")
+    makefile = MAKEFILE.format(prefix=prefix, main="samnet_main" if main else "")
+    (folder / "samnet.mk").write_text(makefile, encoding="utf-8")
 
     def run_make(*targets: str) -> list[str]:
         command = ["make", "-f", "samnet.mk", f"-j{os.cpu_count() or 1}", *targets]
