@@ -55,10 +55,12 @@ class Simulator(cocotb_test.simulator.Simulator):
         self.design = design
         self.tool = programs.require(self.name)
         self.toplevel = design.toplevel
-        self.verilog_sources, self.vhdl_sources = [str(source) for source in design.sources], []
-        self.parameters, self.defines, self.includes = design.parameters, design.defines, []
+        self.verilog_sources = [str(source) for source in design.sources]
+        self.parameters, self.defines = design.parameters, design.defines
         self.compile_args = list(design.build_args)
-        self.extra_args, self.verilog_compile_args, self.plus_args, self.python_search = [], [], [], []
+        unused: list[str] = []
+        self.vhdl_sources = self.includes = self.python_search = self.plus_args = unused
+        self.extra_args = self.verilog_compile_args = unused
         self.lib_dir = str(COCOTB_FOLDER / "libs")
         self.format_input()
 
