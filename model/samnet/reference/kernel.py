@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from samnet.config import MAX_HIDDEN_LAYERS
 from samnet.reference import learning, neuron, nfr, simd
 from samnet.reference.neuron import equation
+from samnet.reference.signature import Signer, sign_step
 from samnet.reference.simd import BLOCK, any_set, append_set, count_set, load, repeat, store
 
 Ints = NDArray[np.int32]
@@ -67,6 +68,7 @@ class Record(NamedTuple):
     spike: Ints
     potential: Ints
     parameters: Ints
+    signer: Signer  # of every sample
 
 
 DITHER_STATE, WEIGHT_SATURATIONS, POTENTIAL_SATURATIONS, LEARNING_STEPS, SPIKES = range(5)
@@ -251,6 +253,8 @@ def _compile(sources_digest: str) -> Any:
                     counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
                     if _output_errors(plan, state, step):
                         counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
+                if len(record.signer.events):
+                    sign_step(record.signer, position, step, state.spike, state.potential, parameters)
                 if len(record.spike):
                     _copy(state.spike, record.spike[step])
                     _copy(state.potential, record.potential[step])
@@ -263,7 +267,7 @@ def _compile(sources_digest: str) -> Any:
 
 
 # Numba's cache watches this file alone, and a closure's values. The digest makes it watch the equations too.
-_SOURCES = ("../config.py", "learning.py", "neuron.py", "nfr.py", "simd.py")
+_SOURCES = ("../config.py", "learning.py", "neuron.py", "nfr.py", "signature.py", "simd.py")
 run_samples = _compile(
     hashlib.sha256(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES)).hexdigest()
 )

@@ -1,5 +1,6 @@
 """The reference trainer: the scoreboard's predictor and the software trainer."""
 
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from samnet.config import SETTING_FRAC_BITS, Settings, Shape
 from samnet.engine import Order, Saturations, checked_samples
 from samnet.hardware.activity import Activity
 from samnet.network import Network
-from samnet.reference import kernel
+from samnet.reference import kernel, signature
 from samnet.reference.kernel import Ints
 from samnet.reference.nfr import Codes
+from samnet.reference.signature import Signer, Sums
 from samnet.reference.simd import BLOCK
 
 
@@ -22,6 +24,11 @@ class SampleRecord(NamedTuple):
     spikes: Ints  # [step, neuron]
     potentials: Ints  # [step, neuron], V after the step
     parameters: Ints  # [step, parameter], after the step
+    signature: int
+
+
+_NO_SUMS = np.empty(0, np.uint64)
+_NO_SIGNER = Signer(_NO_SUMS, _NO_SUMS, _NO_SUMS, np.empty(0, np.int32), _NO_SUMS, _NO_SUMS)
 
 
 def _aligned_zeros(count: int) -> Ints:
@@ -110,20 +117,41 @@ class ReferenceTrainer:
     def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
         return self._run(inputs, targets, order, self._no_record)
 
+    def run_signed(self, inputs: Codes, targets: Codes | None = None) -> tuple[Codes, Sums]:
+        """Like `run`, with each sample's signature too."""
+        return self._run_signed(inputs, targets, self._no_record)
+
     def run_recorded(self, inputs: Codes, targets: Codes | None = None) -> SampleRecord:
         """Like `run` for a single sample, keeping every step."""
         record = self._record(self.shape.steps)
-        (result,) = self._run(inputs[None], None if targets is None else targets[None], None, record)
+        (result,), (signed,) = self._run_signed(
+            inputs[None], None if targets is None else targets[None], record
+        )
         return SampleRecord(
             result,
             record.spike.take(self._neuron_at, axis=1),
             record.potential.take(self._neuron_at, axis=1),
             record.parameters.take(self._parameter_at, axis=1),
+            int(signed),
         )
+
+    @cached_property
+    def _keys(self) -> tuple[Sums, Sums, Sums]:
+        steps, neurons = self.shape.steps, len(self._neuron_at)
+        keys = signature.keys(steps + neurons + self.shape.parameters)
+        of_neurons, of_parameters = (np.zeros(ends[-1], np.uint64) for ends in (self._start, self._matrix))
+        of_neurons[self._neuron_at], of_parameters[self._parameter_at] = np.split(keys[steps:], [neurons])
+        return keys[:steps], of_neurons, of_parameters
+
+    def _run_signed(self, inputs: Codes, targets: Codes | None, record: kernel.Record) -> tuple[Codes, Sums]:
+        signer = Signer(*self._keys, self._parameters.copy(), *np.zeros((2, len(inputs)), np.uint64))
+        at_first = signer.parameter_keys @ self._parameters.astype(np.uint64)
+        results = self._run(inputs, targets, None, record._replace(signer=signer))
+        return results, at_first + (signer.drift.cumsum() - signer.drift) + signer.events
 
     def _record(self, steps: int) -> kernel.Record:
         columns = (self._start[-1], self._start[-1], self._matrix[-1])
-        return kernel.Record(*(np.empty((steps, count), np.int32) for count in columns))
+        return kernel.Record(*(np.empty((steps, count), np.int32) for count in columns), _NO_SIGNER)
 
     def _run(self, inputs: Codes, targets: Codes | None, order: Order | None, record: kernel.Record) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
