@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from samnet.errors import SamnetError
 from samnet.hardware.variants import VARIANTS, find_variant
+from samnet.reference.user_model import use_model
 from samnet_flow.simulation.sources import rtl_sources
 
 # pytest already runs one process a core. This must come before NumPy is imported.
@@ -33,6 +35,7 @@ def simulator(request):
 def pytest_addoption(parser):
     parser.addoption("--variant", help="test this variant of the core alone")
     parser.addoption("--rtl", action="append", default=[], type=Path, help="a file of replacement modules")
+    parser.addoption("--model", type=Path, help="a file of replacement equations")
 
 
 def pytest_generate_tests(metafunc):
@@ -42,13 +45,25 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("variant", variants, ids=lambda variant: variant.name)
 
 
-@pytest.fixture(scope="session")
+def pytest_configure(config):
+    """A file that would be refused stops the run at once."""
+    try:
+        rtl_sources(config.getoption("--rtl"))
+        with use_model(config.getoption("--model")):
+            pass
+    except (SamnetError, OSError) as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+@pytest.fixture
 def user_rtl(request):
-    """The files of `make test RTL=...`."""
-    return [file.absolute() for file in request.config.getoption("--rtl")]
+    """The files of `make test RTL=...`. A test that takes them also runs with the model of MODEL=."""
+    folder, model = request.config.invocation_params.dir, request.config.getoption("--model")
+    with use_model(model and folder / model):
+        yield [folder / file for file in request.config.getoption("--rtl")]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def sources(user_rtl):
     """The core's files, with the user's modules swapped in."""
     return rtl_sources(user_rtl)

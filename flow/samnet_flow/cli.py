@@ -11,9 +11,22 @@ import pkgutil
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from samnet.errors import SamnetError
+from samnet.reference.user_model import use_model
 from samnet_flow import commands
+
+_WITHOUT_MODEL = ("encode", "formal", "lint")  # every other command runs the reference
+
+
+class _Once(argparse.Action):
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: object, *given: object, **_: object
+    ) -> None:
+        if getattr(namespace, self.dest):
+            parser.error(f"give {self.option_strings[0]} once, with every function in one file")
+        setattr(namespace, self.dest, given[0])
 
 
 class _Version(argparse.Action):
@@ -42,7 +55,15 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.add_arguments(subparser)
-        subparser.set_defaults(run_command=module.run)
+        if found.name not in _WITHOUT_MODEL:
+            subparser.add_argument(
+                "--model",
+                metavar="FILE.py",
+                type=Path,
+                action=_Once,
+                help="run this file, and use its functions in place of the reference model's own",
+            )
+        subparser.set_defaults(run_command=module.run, model=None)
     return parser
 
 
@@ -61,6 +82,8 @@ def exit_status(action: Callable[[], int | None]) -> int:
         return 128 + signal.SIGINT
     except SamnetError as error:
         message = str(error)
+    except MemoryError:
+        message = "out of memory; try fewer rows or columns, a smaller network, or fewer --jobs"
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     print(f"samnet: error: {message}", file=sys.stderr)
@@ -72,7 +95,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = build_parser().parse_args(argv)
         program = sys.argv[0] if sys.argv[0].endswith("/samnet") else "samnet"
         args.command_line = [program, *(sys.argv[1:] if argv is None else argv)]
-        return args.run_command(args)
+        if args.model is None:
+            return args.run_command(args)
+        with use_model(args.model):
+            return args.run_command(args)
 
     # `kill` unwinds the stack as Ctrl-C does, so that a running simulator is stopped too.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from samnet.reference.user_model import use_model
+
 if TYPE_CHECKING:
     from samnet.estimators import SAMClassifier, SAMRegressor
 
-__all__ = ["SAMClassifier", "SAMRegressor"]
+__all__ = ["SAMClassifier", "SAMRegressor", "use_model"]
 
 
 def __getattr__(name: str) -> object:

@@ -98,5 +98,6 @@ def _replay_command(args: argparse.Namespace) -> list[str]:
         "regress",
         *variant,
         *(f"--rtl={file}" for file in args.rtl),
+        *([f"--model={args.model}"] if args.model else []),
         f"--out={out}",
     ]

@@ -9,9 +9,11 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, CancelledError
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from samnet.errors import SamnetError
+from samnet.reference.user_model import UserModel, model_in_use, use_model
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -35,15 +37,24 @@ def run_tasks[Task, Result](
     `jobs` local processes do the work: by default one a core, and this process itself if one is enough.
     With `scheduler`, the Dask cluster at that address does it. The function, tasks and results are pickled,
     so they must carry their data and not name files; bind what all tasks share with `functools.partial`.
+    A user's model goes with them.
     An exception in a task is raised here. That, Ctrl-C or closing the iterator cancels the other tasks.
     """
     if jobs is not None and jobs < 1:
         raise SamnetError(f"--jobs must be at least 1, not {jobs}")
     if jobs is not None and scheduler is not None:
         raise SamnetError("--jobs counts local processes, so it cannot be used with --scheduler")
+    function = partial(_with_model, model_in_use(), function)
     if scheduler is None:
         return _run_locally(function, list(tasks), jobs)
     return _run_on_cluster(function, list(tasks), scheduler)
+
+
+def _with_model[Task, Result](
+    model: UserModel | None, function: Callable[[Task], Result], task: Task
+) -> Result:
+    with use_model(model):
+        return function(task)
 
 
 def _run_locally[Task, Result](

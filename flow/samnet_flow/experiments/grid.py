@@ -14,6 +14,7 @@ from tqdm import tqdm
 from samnet.config import RATES
 from samnet.data import Dataset, load_dataset
 from samnet.data.table import counted
+from samnet.reference.user_model import model_in_use
 from samnet.training.defaults import plan
 from samnet.training.job import Job, Options
 from samnet.training.progress import run_to_end
@@ -89,7 +90,9 @@ class Grid:
             elif run.get("measure") != measure.__name__:
                 self.conflict = "they took other measurements (--lowest)"
             elif run["recipe"] != self._recipes[point.setting]:
-                self.conflict = "they come from a samnet with other defaults or arithmetic"
+                self.conflict = (
+                    "they come from another --model, or a samnet with other defaults or arithmetic"
+                )
             else:
                 self._saved[point] = run
 
@@ -153,7 +156,10 @@ def _recipe(job: Job) -> str:
     probe = replace(
         job, config=replace(job.config, epochs=1), inputs=job.inputs[rows], targets=job.targets[rows]
     )
-    return digest([job.config.to_dict(), job.codes_sha256, run_to_end(probe).last.sha256])
+    model = model_in_use()
+    return digest(
+        [job.config.to_dict(), job.codes_sha256, run_to_end(probe).last.sha256, model and model.sha256]
+    )
 
 
 def _described(point: dict[str, Any]) -> str:

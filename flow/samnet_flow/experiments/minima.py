@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
 from samnet.engine import Order, checked_samples
 from samnet.network import Network, initial_network
 from samnet.reference.kernel import run_samples
 from samnet.reference.nfr import Codes
+from samnet.reference.replacing import entry_point, helper
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
-from samnet_flow.experiments.model_version import model_digest
 
 _NONE_YET = np.iinfo(np.int64).max
 
@@ -35,7 +33,7 @@ class _Watch(NamedTuple):
     judged: np.ndarray  # the parameters when last looked at
 
 
-@register_jitable
+@helper
 def _judge(core: Any, watch: _Watch, epoch: int) -> None:
     plan, state, parameters, counters, record = core
     changed = epoch == 0
@@ -65,28 +63,21 @@ def _judge(core: Any, watch: _Watch, epoch: int) -> None:
                 watch.best[part, at] = parameters[at]
 
 
-def _compile(sources_digest: str) -> Any:
-    @njit(cache=True, nogil=True)
-    def learn(
-        core: Any, watch: _Watch, inputs: Codes, targets: Codes, order: Order, results: Codes, learned: int
-    ) -> None:
-        """Learn from rows `order`, after `learned` earlier ones, and judge wherever an epoch ends."""
-        _ = sources_digest  # so that Numba's cache watches the model too
-        plan, state, parameters, counters, record = core
-        start = end = 0
-        while True:
-            if (learned + end) % len(inputs) == 0:
-                _judge(core, watch, (learned + end) // len(inputs))
-            if end == len(order):
-                return
-            start, end = end, min(end + len(inputs) - (learned + end) % len(inputs), len(order))
-            rows = order[start:end]
-            run_samples(plan, state, parameters, counters, inputs, targets, rows, results[start:end], record)
-
-    return learn
-
-
-_learn = _compile(model_digest())
+@entry_point(nogil=True)
+def _learn(
+    core: Any, watch: _Watch, inputs: Codes, targets: Codes, order: Order, results: Codes, learned: int
+) -> None:
+    """Learn from rows `order`, after `learned` earlier ones, and judge wherever an epoch ends."""
+    plan, state, parameters, counters, record = core
+    start = end = 0
+    while True:
+        if (learned + end) % len(inputs) == 0:
+            _judge(core, watch, (learned + end) // len(inputs))
+        if end == len(order):
+            return
+        start, end = end, min(end + len(inputs) - (learned + end) % len(inputs), len(order))
+        rows = order[start:end]
+        run_samples(plan, state, parameters, counters, inputs, targets, rows, results[start:end], record)
 
 
 class MinimumTracker(ReferenceTrainer):

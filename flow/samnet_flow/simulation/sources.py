@@ -8,6 +8,7 @@ import samnet_rtl
 
 from samnet.errors import SamnetError
 from samnet.hardware.variants import VARIANTS, Variant
+from samnet.provenance import SourceFile
 from samnet_flow.simulation import hdl_text
 from samnet_flow.simulation.hdl_text import Piece
 
@@ -49,9 +50,10 @@ def rtl_sources(replacements: Sequence[Path] = (), variant: Variant | None = Non
     return [hdl_text.self_contained(file, folders) if file in texts else file for file in files]
 
 
-def rtl_hashes(replacements: Sequence[Path]) -> list[str]:
-    """Each file's SHA-256, which covers its headers."""
-    return [hdl_text.sha256(file, _header_folders(replacements)) for file in replacements]
+def rtl_files(replacements: Sequence[Path]) -> list[SourceFile]:
+    """As a saved network records them. A file's hash covers its headers."""
+    folders = _header_folders(replacements)
+    return [SourceFile(file.name, hdl_text.sha256(file, folders)) for file in replacements]
 
 
 def _header_folders(replacements: Sequence[Path]) -> list[Path]:

@@ -12,6 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from samnet.errors import SamnetError
+from samnet.reference.user_model import HANDOVER_VARIABLE, model_in_use
 from samnet_flow.tools import cache, conda
 
 # Tools see these variables and no others. `make sim SIM=... WAVES=1` exports its arguments, and these, like
@@ -43,7 +44,7 @@ class Tool:
         env["PATH"] = os.pathsep.join(
             [str(Path(sys.executable).parent), str(self.path.parent), *os.get_exec_path()]
         )
-        return env
+        return env | _model_handover()
 
     @property
     def cflags(self) -> list[str]:
@@ -72,6 +73,18 @@ class Tool:
             timeout=60,
             check=True,
         ).stdout.strip()
+
+
+def _model_handover() -> dict[str, str]:
+    """A simulator's Python must follow the equations that this one does."""
+    if not (model := model_in_use()):
+        return {}
+    text, name = model.to_json(), "model.json"
+
+    def write(folder: Path) -> None:
+        (folder / name).write_text(text, encoding="ascii")
+
+    return {HANDOVER_VARIABLE: str(cache.keyed_folder("builds/model", text, write) / name)}
 
 
 @dataclass(frozen=True)

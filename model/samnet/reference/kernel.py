@@ -1,16 +1,13 @@
 """The compiled loop that takes samples through the equations, one time step after another."""
 
-import hashlib
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from samnet.config import MAX_HIDDEN_LAYERS
 from samnet.reference import learning, neuron, nfr, simd
-from samnet.reference.neuron import equation
+from samnet.reference.replacing import COMPILER_OPTIONS, entry_point, equation, is_user_model
 from samnet.reference.signature import Signer, sign_step
 from samnet.reference.simd import BLOCK, any_set, append_set, count_set, load, repeat, store
 
@@ -50,6 +47,7 @@ class State(NamedTuple):
     """One entry a neuron. Nothing here outlives a sample."""
 
     potential: Ints
+    own: Ints  # the state of a user's neuron
     trace: Ints
     phase: Ints  # of an input's or a teacher's NFR code
     surplus: Ints
@@ -80,6 +78,12 @@ COUNTERS = ERRORS + MAX_HIDDEN_LAYERS + 2
 def _at(index: int) -> np.uint64:
     """Spares Numba's test for a negative index."""
     return np.uint64(index)
+
+
+@equation
+def _unpadded(values: simd.Values, neurons: int) -> simd.Values:
+    """Zero past a layer's last neuron. The built-in equations are silent there; a user's may not be."""
+    return values * (simd.places() < neurons) if is_user_model() else values
 
 
 @equation
@@ -121,12 +125,16 @@ def _forward(plan: Plan, state: State, parameters: Ints, counters: Counters) -> 
             for entry in range(first, last):
                 drive = drive + load(parameters, column + state.fired[_at(entry)] * width)
             threshold = load(parameters, column + plan.size[layer - 1] * width)
-            spike, margin, potential, clipped = neuron.fire(
-                load(state.potential, at), drive, threshold, plan.reset, plan.potential_bits
+            potential, own = load(state.potential, at), load(state.own, at)
+            spike, margin, potential, own, clipped = neuron.cell(
+                potential, own, drive, threshold, plan.reset, plan.potential_bits, plan.frac_bits
             )
+            if is_user_model():
+                store(state.own, at, own & 0xFFFF)
+            spike = _unpadded(spike, plan.size[layer] - block)
             store(state.potential, at, potential)
             store(state.margin, at, margin)
-            saturated = saturated | clipped
+            saturated = saturated | _unpadded(clipped, plan.size[layer] - block)
             fired = _emit(state, start, block, spike, fired)
         counters[SPIKES + layer] += fired - last
         first = last
@@ -147,6 +155,7 @@ def _output_errors(plan: Plan, state: State, step: int) -> bool:
             store(state.surplus, at, surplus)
         else:
             continue
+        error = _unpadded(error, plan.start[-2] + plan.size[-1] - at)
         store(state.error, at, error)
         errors = errors | error
     return any_set(errors)
@@ -221,53 +230,44 @@ def _copy(source: Ints, target: Ints) -> None:
         store(target, at, load(source, at))
 
 
-def _compile(sources_digest: str) -> Any:
-    @njit(cache=True, nogil=True, **neuron.COMPILER_OPTIONS)
-    def run_samples(
-        plan: Plan,
-        state: State,
-        parameters: Ints,
-        counters: Counters,
-        inputs: nfr.Codes,
-        targets: nfr.Codes,
-        order: NDArray[np.int64],
-        results: nfr.Codes,
-        record: Record,
-    ) -> None:
-        """Run `inputs[order]`, and learn unless `targets` is empty."""
-        _ = sources_digest
-        output, tc = plan.start[-2], plan.tc
-        for position, row in enumerate(order):
-            for values in (state.potential, state.trace, state.phase, state.surplus, state.decoded):
-                for at in range(0, len(values), BLOCK):
-                    store(values, at, repeat(0))
-            _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
+@entry_point(nogil=True, **COMPILER_OPTIONS)
+def run_samples(
+    plan: Plan,
+    state: State,
+    parameters: Ints,
+    counters: Counters,
+    inputs: nfr.Codes,
+    targets: nfr.Codes,
+    order: NDArray[np.int64],
+    results: nfr.Codes,
+    record: Record,
+) -> None:
+    """Run `inputs[order]`, and learn unless `targets` is empty."""
+    output, tc = plan.start[-2], plan.tc
+    for position, row in enumerate(order):
+        for values in (state.potential, state.trace, state.phase, state.surplus, state.decoded):
+            for at in range(0, len(values), BLOCK):
+                store(values, at, repeat(0))
+        for at in range(0, len(state.own) if is_user_model() else 0, BLOCK):
+            store(state.own, at, repeat(0))
+        _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
+        if len(targets):
+            _spread(targets[row], plan.output_nc, tc, state.quota, output)
+        for step in range(plan.settle + tc):
+            counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters, counters)
+            if step >= plan.settle:  # eq. 30
+                for at in range(output, plan.start[-1], BLOCK):
+                    store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
             if len(targets):
-                _spread(targets[row], plan.output_nc, tc, state.quota, output)
-            for step in range(plan.settle + tc):
-                counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters, counters)
-                if step >= plan.settle:  # eq. 30
-                    for at in range(output, plan.start[-1], BLOCK):
-                        store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
-                if len(targets):
-                    counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
-                    if _output_errors(plan, state, step):
-                        counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
-                if len(record.signer.events):
-                    sign_step(record.signer, position, step, state.spike, state.potential, parameters)
-                if len(record.spike):
-                    _copy(state.spike, record.spike[step])
-                    _copy(state.potential, record.potential[step])
-                    _copy(parameters, record.parameters[step])
-            for value in range(results.shape[1]):
-                first = output + value * plan.output_nc
-                results[position, value] = state.decoded[first : first + plan.output_nc].sum()
-
-    return run_samples
-
-
-# Numba's cache watches this file alone, and a closure's values. The digest makes it watch the equations too.
-_SOURCES = ("../config.py", "learning.py", "neuron.py", "nfr.py", "signature.py", "simd.py")
-run_samples = _compile(
-    hashlib.sha256(b"".join((Path(__file__).parent / name).read_bytes() for name in _SOURCES)).hexdigest()
-)
+                counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
+                if _output_errors(plan, state, step):
+                    counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
+            if len(record.signer.events):
+                sign_step(record.signer, position, step, state.spike, state.potential, parameters)
+            if len(record.spike):
+                _copy(state.spike, record.spike[step])
+                _copy(state.potential, record.potential[step])
+                _copy(parameters, record.parameters[step])
+        for value in range(results.shape[1]):
+            first = output + value * plan.output_nc
+            results[position, value] = state.decoded[first : first + plan.output_nc].sum()

@@ -1,14 +1,15 @@
 """Both learning rules in fixed point (eq. 20 to 27). An error is -1, 0 or +1: +1 asks for fewer spikes."""
 
 from samnet.config import FEEDBACK_FRAC_BITS, ROUNDING_BITS, TRACE_FRAC_BITS
-from samnet.reference.neuron import equation, saturate
+from samnet.reference.neuron import saturate
+from samnet.reference.replacing import replaceable
 from samnet.reference.simd import Values
 
 PAPER_LEVEL = 1 << (FEEDBACK_FRAC_BITS - 1)  # the 0.5 of eq. 22
 NEAREST = 1 << (ROUNDING_BITS - 1)
 
 
-@equation
+@replaceable
 def count_error(surplus: Values, spike: Values, teacher: Values, last_step: bool) -> tuple[Values, Values]:
     """The dither rule's output error and the new surplus. One spike early or late is no error."""
     surplus = surplus + spike - teacher
@@ -17,13 +18,13 @@ def count_error(surplus: Values, spike: Values, teacher: Values, last_step: bool
     return error, surplus - error
 
 
-@equation
+@replaceable
 def feedback_weight(weight: int, frac_bits: int) -> int:
     """A weight as eq. 23 uses it. The sum is only compared with a level, so the low bits are dropped."""
     return weight >> (frac_bits - FEEDBACK_FRAC_BITS)
 
 
-@equation
+@replaceable
 def hidden_error(
     feedback: Values, level: int, spike: Values, margin: Values, window: int, binary_teacher: bool
 ) -> Values:
@@ -34,7 +35,7 @@ def hidden_error(
     return (too_many - too_few) * ((margin >= -window) & (margin < window))
 
 
-@equation
+@replaceable
 def next_dither(state: int) -> int:
     """Marsaglia's xorshift on 16 bits."""
     state ^= (state << 7) & 0xFFFF
@@ -42,31 +43,31 @@ def next_dither(state: int) -> int:
     return state ^ (state << 8) & 0xFFFF
 
 
-@equation
+@replaceable
 def random_rounding(dither: int) -> int:
     """The dither state's top bits, which the level does not use."""
     return dither >> (16 - ROUNDING_BITS)
 
 
-@equation
+@replaceable
 def weight_step(trace: int, rate: int, frac_bits: int, rounding: int) -> int:
     """η·H as a weight. `rounding` is added below its last place: NEAREST, or a random fraction."""
     return ((trace << frac_bits >> (rate + TRACE_FRAC_BITS - ROUNDING_BITS)) + rounding) >> ROUNDING_BITS
 
 
-@equation
+@replaceable
 def threshold_step(rate: int, frac_bits: int) -> int:
     """ι."""
     return 1 << frac_bits >> rate
 
 
-@equation
+@replaceable
 def next_weight(weight: Values, error: Values, step: int, bits: int) -> tuple[Values, Values]:
     """Eq. 24 and 25, and whether the result saturated."""
     return saturate(weight - error * step, bits)
 
 
-@equation
+@replaceable
 def next_threshold(threshold: Values, error: Values, step: int, bits: int) -> tuple[Values, Values]:
     """Eq. 26 and 27. As u = U - θ, a neuron that fires wrongly has its threshold raised."""
     return saturate(threshold + error * step, bits)

@@ -1,18 +1,11 @@
 """The SAM neuron in fixed point (eq. 1 to 5 and 17). Called from compiled code and from Python alike."""
 
-from typing import Any
-
-from numba.extending import register_jitable
-
 from samnet.config import TRACE_FRAC_BITS
+from samnet.reference.replacing import replaceable
 from samnet.reference.simd import Values, maximum, minimum
 
-# Nothing here allocates or divides, so reference counts and exceptions would only cost time.
-COMPILER_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-equation = register_jitable(forceinline=True, **COMPILER_OPTIONS)
 
-
-@equation
+@replaceable
 def saturate(value: Values, bits: int) -> tuple[Values, Values]:
     """The nearest signed number of `bits` bits, and a flag that is not zero where it differs."""
     limit = 1 << (bits - 1)
@@ -20,13 +13,13 @@ def saturate(value: Values, bits: int) -> tuple[Values, Values]:
     return held, held ^ value
 
 
-@equation
+@replaceable
 def leak(value: Values) -> Values:
     """a = 29/32, rounded down."""
     return (value * 29) >> 5
 
 
-@equation
+@replaceable
 def fire(
     potential: Values, drive: Values, threshold: Values, reset: int, bits: int
 ) -> tuple[Values, Values, Values, Values]:
@@ -37,7 +30,16 @@ def fire(
     return spike, margin, charged - spike * reset, saturated  # eq. 5
 
 
-@equation
+@replaceable
+def cell(
+    potential: Values, state: Values, drive: Values, threshold: Values, reset: int, bits: int, frac_bits: int
+) -> tuple[Values, Values, Values, Values, Values]:
+    """`fire` with 16 bits of state, zero at a sample's start, for a user's neuron. SAM needs none."""
+    spike, margin, potential, saturated = fire(potential, drive, threshold, reset, bits)
+    return spike, margin, potential, state, saturated
+
+
+@replaceable
 def next_trace(trace: Values, spike: Values) -> Values:
     """Eq. 17."""
     return leak(trace) + (spike << TRACE_FRAC_BITS)

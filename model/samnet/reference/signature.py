@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samnet.reference.neuron import equation
+from samnet.reference.replacing import equation
 from samnet.reference.simd import BLOCK, any_set, load
 
 Sums = NDArray[np.uint64]

@@ -13,6 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import models, overload, register_model
 
 # An integer, a NumPy array or, in compiled code, a vector: the equations take any of them.
@@ -71,7 +72,10 @@ def _elementwise(function: Callable[..., Any], emit: Callable[..., Any]) -> None
 
     @overload(function)
     def _(left, right):  # type: ignore[no-untyped-def]  # Numba wants the two signatures alike
-        return (lambda left, right: apply(left, right)) if _vector in (left, right) else None
+        if _vector in (left, right):
+            return lambda left, right: apply(left, right)
+        of_numbers = {minimum: min, maximum: max}.get(function)
+        return of_numbers and (lambda left, right: of_numbers(left, right))
 
 
 def _comparison(relation: str) -> Callable[..., Any]:
@@ -113,6 +117,12 @@ for _function, _emit in {
 @intrinsic
 def repeat(_: Any, value: Any) -> Any:
     return _vector(value), lambda context, builder, sig, args: _operands(context, builder, sig.args, args)[0]
+
+
+@intrinsic
+def places(_: Any) -> Any:
+    """Each element's place in the block."""
+    return _vector(), lambda *_: ir.Constant(_VECTOR, list(range(BLOCK)))
 
 
 @intrinsic
@@ -172,3 +182,85 @@ def append_set(_: Any, array: Any, length: Any, flags: Any, first: Any) -> Any:
         return builder.add(context.cast(builder, args[1], signature.args[1], types.int64), count)
 
     return types.int64(array, length, flags, first), generate
+
+
+def for_each_neuron(function: Callable[..., Any], options: Any) -> Callable[..., Any]:
+    """A function of plain integers, branches and all, made to take arrays and vectors as the equations do.
+
+    Compiled, it is a loop over the block in 64 bits, which LLVM turns back into vector instructions.
+    """
+
+    def lifted(*arguments: Any) -> Any:
+        if not any(isinstance(argument, np.ndarray) for argument in arguments):
+            return function(*map(int, arguments))
+        arrays = np.broadcast_arrays(*arguments)
+        rows = np.stack([array.ravel() for array in arrays], axis=1).astype(np.int64).tolist()
+        results = np.array([function(*row) for row in rows], np.int64)
+        if results.ndim == 1:
+            return results.reshape(arrays[0].shape)
+        return tuple(column.reshape(arrays[0].shape) for column in results.T)
+
+    @intrinsic
+    def apply(typing: Any, kinds: Any) -> Any:
+        callee = typing.resolve_value_type(function)
+        inner = callee.get_call_type(typing, (types.int64,) * len(kinds), {})
+        several = isinstance(inner.return_type, types.BaseTuple)
+        returned = list(inner.return_type) if several else [inner.return_type]
+        if not all(isinstance(kind, types.Integer | types.Boolean) for kind in returned):
+            raise TypingError(f"it can return {inner.return_type}, where whole numbers are needed")
+        each = _vector if _vector in kinds else types.int64
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            def call(values: list[Any], given: Any) -> list[Any]:
+                wide = [context.cast(builder, *pair, types.int64) for pair in zip(values, given, strict=True)]
+                result = context.get_function(callee, inner)(builder, wide)
+                parts = cgutils.unpack_tuple(builder, result) if several else [result]
+                return [
+                    context.cast(builder, *pair, types.int64) for pair in zip(parts, returned, strict=True)
+                ]
+
+            values = cgutils.unpack_tuple(builder, args[0])
+            results = (
+                _looped(builder, call, values, kinds, len(returned))
+                if each == _vector
+                else call(values, kinds)
+            )
+            return context.make_tuple(builder, signature.return_type, results) if several else results[0]
+
+        return (types.UniTuple(each, len(returned)) if several else each)(kinds), generate
+
+    overload(lifted, jit_options=options, strict=False)(lambda *_: lambda *arguments: apply(arguments))
+    return lifted
+
+
+def _looped(builder: Any, call: Callable[..., Any], values: list[Any], kinds: Any, count: int) -> list[Any]:
+    def element(slot: Any) -> Any:
+        return builder.gep(builder.bitcast(slot, _INT.as_pointer()), [place], inbounds=True)
+
+    slots = [
+        cgutils.alloca_once_value(builder, value) if kind == _vector else None
+        for value, kind in zip(values, kinds, strict=True)
+    ]
+    results = [cgutils.alloca_once(builder, _VECTOR) for _ in range(count)]
+    before, body, after = builder.block, *map(builder.append_basic_block, ("neuron", "neurons_done"))
+    builder.branch(body)
+    builder.position_at_end(body)
+    place = builder.phi(ir.IntType(64))
+    numbers = [
+        builder.load(element(slot)) if slot else value for slot, value in zip(slots, values, strict=True)
+    ]
+    given = [types.int32 if kind == _vector else kind for kind in kinds]
+    for slot, result in zip(results, call(numbers, given), strict=True):
+        builder.store(builder.trunc(result, _INT), element(slot))
+    following = builder.add(place, place.type(1))
+    place.add_incoming(place.type(0), before)
+    place.add_incoming(following, builder.block)
+    back = builder.cbranch(builder.icmp_unsigned("<", following, place.type(BLOCK)), body, after)
+    # LLVM would unroll so short a loop before its vectoriser saw it.
+    module = builder.module
+    hints = [["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.width", _INT(BLOCK)]]
+    loop = module.add_metadata([f"loop {len(module.metadata)}"])
+    loop.operands = (loop, *map(module.add_metadata, hints))  # a loop's hints start with themselves
+    back.set_metadata("llvm.loop", loop)
+    builder.position_at_end(after)
+    return [builder.load(slot) for slot in results]

@@ -151,7 +151,8 @@ class ReferenceTrainer:
 
     def _record(self, steps: int) -> kernel.Record:
         columns = (self._start[-1], self._start[-1], self._matrix[-1])
-        return kernel.Record(*(np.empty((steps, count), np.int32) for count in columns), _NO_SIGNER)
+        spike, potential, parameters = (np.empty((steps, count), np.int32) for count in columns)
+        return kernel.Record(spike, potential, parameters, _NO_SIGNER)
 
     def _run(self, inputs: Codes, targets: Codes | None, order: Order | None, record: kernel.Record) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)

@@ -6,7 +6,7 @@ import pytest
 
 from samnet.errors import SamnetError
 from samnet_flow.simulation.hdl_text import portable
-from samnet_flow.simulation.sources import RTL, rtl_hashes, rtl_sources
+from samnet_flow.simulation.sources import RTL, rtl_files, rtl_sources
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 from samnet_flow.tools import cache, programs
 from samnet_flow.tools.process import ToolError
@@ -73,10 +73,10 @@ def test_every_tool_reads_it(design, tool, tmp_path):
 @pytest.mark.parametrize("tool", ["icarus", "verilator", "yosys"])
 def test_an_edited_header_is_a_new_source_and_errors_name_the_real_line(tool, tmp_path):
     files = saved(tmp_path, DESIGNS["headers"])
-    before = cache.digest(None, rtl_sources(files)), rtl_hashes(files)
+    before = cache.digest(None, rtl_sources(files)), rtl_files(files)
     saved(tmp_path, {"inc/c.svh": "`define VALUE 8"})
     assert cache.digest(None, rtl_sources(files)) != before[0]
-    assert rtl_hashes(files) != before[1]
+    assert rtl_files(files) != before[1]
     line = files[0].read_text().splitlines().index(" no_such_module wrong ();") + 1
     assert f"leak.sv:{line}:" in complaints(tool, rtl_sources(files), tmp_path / "work")
 
@@ -84,7 +84,7 @@ def test_an_edited_header_is_a_new_source_and_errors_name_the_real_line(tool, tm
 def test_a_copy_elsewhere_is_the_same_design(tmp_path):
     here, there = (saved(tmp_path / name, DESIGNS["headers"]) for name in ("here", "there"))
     there[0].write_bytes(there[0].read_bytes().replace(b"\n", b"\r\n"))
-    assert rtl_hashes(here) == rtl_hashes(there)
+    assert rtl_files(here) == rtl_files(there)
     assert list(map(portable, rtl_sources(here))) == list(map(portable, rtl_sources(there)))
 
 
