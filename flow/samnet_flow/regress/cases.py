@@ -2,19 +2,22 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samnet.config import MAX_HIDDEN_LAYERS, Shape
+from samnet.hardware.build import Build
+from samnet.hardware.devices import SPRAM_BITS
 from samnet.hardware.variants import Variant, find_variant
 
 # Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
-MEASURED_BUILDS = (
-    (Shape(2, (11,), 1, 2, 3, 7), "folded"),
-    (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16), "parallel"),
-    (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16), "folded:3"),
-    (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27), "tiny"),
-    (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel"),
+MEASURED_BUILDS = (  # the shape, the variant, and whether its weights are in single-port RAM
+    (Shape(2, (11,), 1, 2, 3, 7), "folded:8", False),
+    (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16, settle=2), "parallel", False),
+    (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16, settle=1), "folded:3", True),
+    (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False),
+    (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False),
 )
+_SINGLE_PORT_LANES = 4  # the most
 _MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size
 _MOST_WORK = 700  # parameters × time steps
 _REGISTER_TEST_EVERY = 11  # seeds; it is not random, so it needs only a few builds
@@ -26,23 +29,31 @@ class Case:
     simulator: str
     shape: Shape
     variant: Variant
+    single_port: bool = False  # where the lanes and widths allow it
 
-    def modules(self, tests: Sequence[str]) -> str:
+    @property
+    def build(self) -> Build:
+        lanes = self.variant.build(self.shape).lanes
+        allowed = 0 < lanes <= _SINGLE_PORT_LANES and self.shape.weight_bits <= SPRAM_BITS
+        return Build(self.shape, lanes, self.single_port and allowed)
+
+    def modules(self, tests: Sequence[str]) -> list[str]:
         registers = self.seed % _REGISTER_TEST_EVERY == 0 or "RegisterTest" in tests
-        return "samnet_tb.core_tests.random_tests" + ",samnet_tb.core_tests.register_tests" * registers
+        return [f"samnet_tb.core_tests.{name}" for name in ["random_tests", *["register_tests"] * registers]]
 
     def __str__(self) -> str:
         shape = self.shape
         widths = f"{shape.frac_bits}/{shape.weight_bits}/{shape.potential_bits}"
-        return f"{shape}, tc {shape.tc}, {widths} bits, {self.variant.name}, {self.simulator}"
+        core = self.variant.name + " with single-port RAM" * self.build.single_port
+        return f"{shape}, tc {shape.tc}, settle {shape.settle}, {widths} bits, {core}, {self.simulator}"
 
 
 def case_for(seed: int, variant: Variant | None = None) -> Case:
     """Odd seeds each get a shape of their own, under Icarus, which builds at once and sees X."""
     turn = seed // 2
     if seed % 2 == 0:
-        shape, name = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
-        return Case(seed, "verilator", shape, variant or find_variant(name))
+        shape, name, single_port = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
+        return Case(seed, "verilator", shape, variant or find_variant(name), single_port)
     draw = random.Random(seed)
     names = (
         "parallel",
@@ -52,18 +63,21 @@ def case_for(seed: int, variant: Variant | None = None) -> Case:
         "tiny",
         f"folded:{draw.randint(2, 17)}",
     )
-    return Case(seed, "icarus", _random_shape(draw), variant or find_variant(names[turn % len(names)]))
+    variant = variant or find_variant(names[turn % len(names)])
+    return Case(seed, "icarus", _random_shape(draw), variant, single_port=draw.random() < 0.6)
 
 
 def _random_shape(draw: random.Random) -> Shape:
     frac_bits = draw.randint(12, 20)
     weight_bits = draw.randint(frac_bits + 2, min(frac_bits + 4, 22))
     any_widths = (frac_bits, weight_bits, draw.choice([weight_bits + 2, draw.randint(weight_bits + 2, 27)]))
-    widths = draw.choice([(), (12, 14, 16), (20, 22, 27), any_widths, any_widths])
+    widths = draw.choice([(), (12, 14, 16), (14, 16, 22), (20, 22, 27), any_widths, any_widths])
     depth, tc = draw.randint(1, MAX_HIDDEN_LAYERS), draw.choice([1, 1, 2, 3, 4, 5, 6, 8, 11, 16, 20])
+    settle = draw.choice([0, 1, tc // 2, tc, tc, tc + 2])
     while True:
         inputs, outputs, input_nc, output_nc = draw.choices([1, 1, 1, 2, 2, 3, 4, 5], k=4)
         hidden = tuple(draw.choices([1, 2, 3, 4, 5, 6, 8, 9, 12, 17], k=depth))
         shape = Shape(inputs, hidden, outputs, input_nc, output_nc, tc, *widths)
+        shape = replace(shape, settle=settle)
         if shape.parameters <= min(_MOST_PARAMETERS, _MOST_WORK // shape.steps + 10):
             return shape

@@ -14,6 +14,7 @@ from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.regress import code_coverage
 from samnet_flow.regress.cases import Case
 from samnet_flow.regress.code_coverage import CodeCoverage, Point
+from samnet_flow.regress.user_tests import UserTests
 from samnet_flow.regress.worker import WHOLE_SEED, SeedResult, Sources, run_seed
 from samnet_flow.simulation.results import Outcome
 from samnet_tb.env.plan import Feature, load_plan
@@ -52,13 +53,17 @@ class Regression:
     user_rtl: list[str]
     replay_command: Sequence[str]  # lacking only the seed and the test
     gated: bool  # a missed coverage target fails the run
+    user_tests: UserTests = field(default_factory=UserTests)
     results: dict[Case, SeedResult] = field(default_factory=dict)
     points: Counter[Point] = field(default_factory=Counter)
     seeds_left_out: int = 0
 
     def run(self, cases: list[Case], most_failures: int, scheduler: str | None, jobs: int | None) -> None:
         finished = run_tasks(
-            partial(run_seed, self.sources, self.user_rtl), cases, scheduler=scheduler, jobs=jobs
+            partial(run_seed, self.sources, self.user_rtl, self.user_tests),
+            cases,
+            scheduler=scheduler,
+            jobs=jobs,
         )
         with closing(finished), tqdm(total=len(cases), unit="seed", leave=False, disable=None) as bar:
             for case, result in finished:
@@ -69,7 +74,7 @@ class Regression:
         self.seeds_left_out = len(cases) - len(self.results)
 
     def replay(self, case: Case, test: str | None, waves: bool) -> None:
-        run = partial(run_seed, self.sources, self.user_rtl, case, keep=True, waves=waves)
+        run = partial(run_seed, self.sources, self.user_rtl, self.user_tests, case, keep=True, waves=waves)
         if test is None:
             self.add(case, run())
             return
@@ -107,19 +112,30 @@ class Regression:
 
     @cached_property
     def functional(self) -> dict[Feature, dict[tuple[str, str], int]]:
-        """For each feature: its own tests' hits, by bin and engine."""
+        """For each feature: the hits of its own tests and the user's, by bin and engine."""
         hits: Counter[tuple[str, str, str]] = Counter()
         for case, result in self.results.items():
             for test, bins in result.bins.items():
                 hits.update({(test, name, case.variant.engine): count for name, count in bins.items()})
         return {
             feature: {
-                (name, engine): sum(hits[test, name, engine] for test in feature.tests)
+                (name, engine): sum(
+                    hits[test, name, engine] for test in (*feature.tests, *self.user_tests.names)
+                )
                 for name in feature.bins
                 for engine in feature.engines
             }
             for feature in load_plan()
         }
+
+    @cached_property
+    def user_bins(self) -> dict[str, Counter[str]]:
+        """For each of the user's tests: every bin that it hit, in the plan or not."""
+        hits: dict[str, Counter[str]] = {test: Counter() for test in self.user_tests.names}
+        for result in self.results.values():
+            for test in hits.keys() & result.bins.keys():
+                hits[test].update(result.bins[test])
+        return hits
 
     @cached_property
     def gates(self) -> list[Gate]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from samnet_flow.launcher import HDL_ERROR, SimulationError, launch
 from samnet_flow.regress.cases import Case
 from samnet_flow.regress.code_coverage import Point, read_points
+from samnet_flow.regress.user_tests import UserTests
 from samnet_flow.simulation.hdl_text import portable
 from samnet_flow.simulation.results import Outcome
 from samnet_flow.simulation.simulators import COVERAGE_FILE
@@ -45,6 +46,7 @@ def pack_sources(files: Sequence[Path]) -> Sources:
 def run_seed(
     sources: Sources,
     user_rtl: Sequence[str],
+    user_tests: UserTests,
     case: Case,
     *,
     tests: Sequence[str] = (),
@@ -65,14 +67,15 @@ def run_seed(
                 case.simulator,
                 bench.TOPLEVEL,
                 [*files, *bench.SOURCES],
-                case.modules(tests),
+                ",".join([*case.modules(tests), *user_tests.modules]),
                 run_dir=run_dir,
-                parameters=case.variant.rtl_parameters(case.shape),
+                parameters=case.build.rtl_parameters(),
                 build_args=["--no-coverage-expr"] * measured,
                 quick_build=True,  # Python takes most of a seed's time
                 testcase=tests,
                 seed=case.seed,
                 env={"SAMNET_USER_RTL": json.dumps(user_rtl)},
+                python_path=[_unpacked(user_tests.files)] if user_tests.files else [],
                 waves=waves,
                 coverage=measured,
             ).tests
@@ -80,12 +83,17 @@ def run_seed(
             outcomes = _blame(error)
         except ToolTimeout as error:
             outcomes = (Outcome(WHOLE_SEED, "error", str(error), 0),)
+        ran = {outcome.name.partition("/")[0] for outcome in outcomes}
+        if WHOLE_SEED not in ran and not tests:
+            missing = (name for name in user_tests.names if name not in ran)
+            outcomes += tuple(Outcome(name, "error", "cocotb did not find this test", 0) for name in missing)
         passed = [outcome.name for outcome in outcomes if outcome.status == "passed"]
-        clean = len(passed) == len(outcomes)
+        clean = all(outcome.status in ("passed", "skipped") for outcome in outcomes)
+        bins = {test: bins_file(run_dir, test) for test in passed}
         left = [file for file in run_dir.rglob("*") if file.is_file() and file.name != COVERAGE_FILE]
         return SeedResult(
             outcomes,
-            {test: json.loads(bins_file(run_dir, test).read_bytes()) for test in passed},
+            {test: json.loads(file.read_bytes()) for test, file in bins.items() if file.exists()},
             read_points(run_dir / COVERAGE_FILE, folder) if measured and clean else Counter(),
             {str(file.relative_to(run_dir)): file.read_bytes() for file in left if keep or not clean},
         )

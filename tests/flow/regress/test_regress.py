@@ -80,6 +80,80 @@ def test_a_simulator_that_stops_fails_one_test_and_skips_the_rest(tmp_path, caps
     assert "&lt;b&gt;gave up" in (tmp_path / "out/report.html").read_text()
 
 
+OWN_TESTS = """
+import cocotb
+import pyuvm
+from my_sequences import OneSample
+from samnet_tb.env.coverage import CoveredTest
+
+@pyuvm.test()
+class MineTest(CoveredTest):
+    sequence = OneSample
+
+    def extract_phase(self):
+        self.coverage.hits["my.<bin>"] += 1
+
+@cocotb.test()
+async def plain(dut):
+    pass
+
+@cocotb.test()
+async def wrong(dut):
+    assert cocotb.RANDOM_SEED is None, "my message"
+"""
+OWN_SEQUENCES = """
+from samnet_tb.core_tests.sequences import RandomSequence
+
+class OneSample(RandomSequence):
+    async def body(self):
+        await self.play(self.stimulus.lively())
+"""
+
+
+def test_a_users_tests_join_ours(tmp_path, capsys):
+    (tmp_path / "my tests.py").write_text(OWN_TESTS)
+    (tmp_path / "my_sequences.py").write_text(OWN_SEQUENCES)
+    options = ["--seeds=1", "--first-seed=45", f"--tests={tmp_path / 'my tests.py'}", f"--out={tmp_path}"]
+    assert main(["regress", *options]) == 1
+    found = {name: tags for (name, _), tags in verdicts(tmp_path).items()}
+    assert [found[name] for name in ("TrainingTest", "MineTest", "plain", "wrong")] == [
+        [],
+        [],
+        [],
+        ["failure"],
+    ]
+    assert all(name in (tmp_path / "report.html").read_text() for name in ("MineTest", "my.&lt;bin&gt;"))
+    command = capsys.readouterr().out.partition("  replay: ")[2].splitlines()[0]
+    assert main(shlex.split(command)[1:]) == 1
+    assert "my message" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("class MineTest: pass", "holds no test"),
+        ("@pyuvm.test()\nclass EdgesTest: pass", "already a test named EdgesTest"),
+        ("\nclass (", "mine.py, line 2"),
+    ],
+)
+def test_a_file_that_adds_no_test_is_refused(text, message, tmp_path, capsys):
+    (tmp_path / "mine.py").write_text(text)
+    assert main(["regress", f"--tests={tmp_path / 'mine.py'}", f"--out={tmp_path}"]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_the_seeds_of_a_full_run_vary_the_build():
+    for simulator in ("icarus", "verilator"):
+        builds = [case.build for case in map(case_for, range(100)) if case.simulator == simulator]
+        assert {build.single_port for build in builds if build.lanes} == {False, True}
+        assert len({build.lanes for build in builds}) >= 4
+        assert len({build.shape.settle - build.shape.tc for build in builds}) >= 4
+    for parallel in (False, True):
+        shapes = [case.shape for case in map(case_for, range(100)) if (case.build.lanes == 0) == parallel]
+        assert 16 in {shape.weight_bits for shape in shapes}
+        assert 0 in {shape.settle for shape in shapes}
+
+
 def write_reports(folder, regression, seconds):
     with reports.folder(folder).claimed() as out:
         reports.write(out, regression, seconds)
