@@ -17,6 +17,8 @@ from samnet.errors import SamnetError
 from samnet.reference.user_model import use_model
 from samnet_flow import commands
 
+OUT_OF_MEMORY = "out of memory; try fewer rows or columns, a smaller network, or fewer --jobs"
+
 _WITHOUT_MODEL = ("encode", "formal", "lint")  # every other command runs the reference
 
 
@@ -83,7 +85,7 @@ def exit_status(action: Callable[[], int | None]) -> int:
     except SamnetError as error:
         message = str(error)
     except MemoryError:
-        message = "out of memory; try fewer rows or columns, a smaller network, or fewer --jobs"
+        message = OUT_OF_MEMORY
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     print(f"samnet: error: {message}", file=sys.stderr)

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from samnet_flow.cli import OUT_OF_MEMORY
 from tests.paths import ROOT
 
 COMMAND = '''"""Try 100% of something.
@@ -25,12 +26,16 @@ def run(args):
         raise SamnetError("that will not do")
     if args.action == "read":
         open("missing.csv")
+    if args.action == "allocate":
+        import numpy
+        numpy.ones(2**58, "u1")
     while args.action == "flood":
         print("line")
     if args.action == "wait":
         try:
             print("waiting", flush=True)
-            time.sleep(60)
+            while True:  # a signal just before one long sleep would wait for its end
+                time.sleep(0.01)
         finally:
             print("cleaned up")
     return 3 if args.action == "three" else None
@@ -76,6 +81,7 @@ def test_a_new_module_is_a_command(samnet):
         ("three", 3, ""),
         ("refuse", 1, "samnet: error: that will not do\n"),
         ("read", 1, "samnet: error: missing.csv: No such file or directory\n"),
+        ("allocate", 1, f"samnet: error: {OUT_OF_MEMORY}\n"),
     ],
 )
 def test_exit_status_and_message(samnet, action, status, message):
