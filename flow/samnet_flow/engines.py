@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from samnet.config import Shape
+from samnet.hardware.devices import Device
 from samnet.hardware.variants import find_variant
 from samnet.host.driver import CoreDriver
 from samnet_flow.simulation.agreement import require_agreement
@@ -14,8 +15,9 @@ from samnet_flow.simulation.sources import rtl_sources
 
 @contextmanager
 def open_compiled_core(
-    shape: Shape, variant: str | None = None, rtl: Sequence[Path] = ()
+    shape: Shape, variant: str | None = None, rtl: Sequence[Path] = (), device: Device | None = None
 ) -> Iterator[CoreDriver]:
-    require_agreement(shape, find_variant(variant), rtl)
-    with open_library(shape, find_variant(variant), rtl_sources(rtl)) as transport:
+    chosen = find_variant(variant, device)
+    require_agreement(shape, chosen, rtl)
+    with open_library(shape, chosen, rtl_sources(rtl)) as transport:
         yield CoreDriver(transport, shape)

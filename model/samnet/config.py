@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
+from math import inf
 from typing import Any, NamedTuple, Self
 
 from samnet.errors import SamnetError
@@ -179,6 +180,7 @@ class Config:
     output_threshold_range: float = 0.1
     scale_by_fan_in: bool = True  # divide the weight ranges by √fan-in
     random_rounding: bool = False  # of weight steps, so that those below a narrow weight's last place count
+    class_weights: tuple[float, ...] = ()  # how often an epoch draws a row of each class, relatively
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:
@@ -190,6 +192,10 @@ class Config:
         _require("dither_bits", self.dither_bits, DITHER_BITS[0], DITHER_BITS[-1])
         _require("first_rate", self.first_rate, RATES[0], RATES[-1])
         _require("last_rate", self.last_rate, self.first_rate, RATES[-1])
+        if weights := self.class_weights:
+            usable = all(0 <= weight < inf for weight in weights) and any(weights)
+            if not usable or len(weights) != self.shape.outputs:
+                raise SamnetError("each class needs a finite weight of 0 or more, and one a weight above 0")
 
     @property
     def stages(self) -> int:
@@ -219,4 +225,5 @@ class Config:
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        return cls(**{**values, "shape": Shape.from_dict(values["shape"])})
+        shape, weights = Shape.from_dict(values["shape"]), tuple(map(float, values.get("class_weights", ())))
+        return cls(**{**values, "shape": shape, "class_weights": weights})

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,12 +16,17 @@ from samnet.data import InputCounts
 from samnet.data.coding import Coding, Rows
 from samnet.engine import Engine, Saturations
 from samnet.errors import SamnetError
+from samnet.hardware.devices import Device, find_device
 from samnet.network import Network
+from samnet.provenance import Provenance
 from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.job import Job
 from samnet.training.progress import Best, Progress
 
 FILE_NAME = "network.samnet"
-VERSION = 1
+VERSION = 2
+
+_FINE_STAGES = 3  # the faster rates before these would undo what a whole run has learned
 
 _HEADER, _KEPT, _LAST = "network.json", "parameters.i32", "last.i32"
 _MOST_BYTES = {_HEADER: 32_000_000, _KEPT: 4 * MAX_PARAMETERS, _LAST: 4 * MAX_PARAMETERS}
@@ -37,13 +42,40 @@ class SavedNetwork:
     coding: Coding
     progress: Progress
     codes_sha256: str  # of the training rows, so that a run resumes only on the same ones
+    device: Device | None = None  # that it was trained to fit
+    device_cost: float | None = None
+    provenance: Provenance = field(default_factory=Provenance)
+
+    @classmethod
+    def of(cls, job: Job, progress: Progress) -> Self:
+        return cls(
+            job.config, job.coding, progress, job.codes_sha256, job.device, job.device_cost, job.provenance
+        )
 
     @property
     def network(self) -> Network:
         return self.progress.kept
 
+    @property
+    def finished(self) -> bool:
+        return self.progress.epoch == self.config.epochs
+
+    @property
+    def stage(self) -> int:
+        """The stage of the falling rate at which more learning should go on."""
+        stages = self.config.stages
+        return max(min(stages * self.progress.epoch // max(self.config.epochs, 1), stages - _FINE_STAGES), 0)
+
+    def notes(self) -> list[str]:
+        """Lines that whatever uses or exports this network must show."""
+        reached = f"epoch {self.progress.epoch:,} of {self.config.epochs:,}"
+        return (
+            [] if self.finished else [f"this network's training stopped at {reached}; --resume finishes it"]
+        )
+
     def predict(self, rows: Rows, engine: Engine | None = None) -> tuple[np.ndarray, InputCounts]:
         """Class indices or target values, as `Coding.decode` gives them. By default the model runs."""
+        self.provenance.require_model()
         codes, counts = self.coding.input_codes(rows, self.config.shape)
         engine = engine or ReferenceTrainer(self.config.shape)
         engine.load(self.network)
@@ -57,6 +89,8 @@ class SavedNetwork:
             "config": self.config.to_dict(),
             "coding": self.coding.to_dict(),
             "codes_sha256": self.codes_sha256,
+            "device": self.device and {"name": self.device.name, "cost": self.device_cost},
+            "provenance": self.provenance.to_dict(),
             "epoch": progress.epoch,
             "dither_state": progress.last.dither_state,
             "best": best
@@ -113,7 +147,12 @@ class SavedNetwork:
             tuple((int(epoch), float(error)) for epoch, error in header["curve"]),
             Saturations(*(_whole(header["saturations"], name, 0, 2**63) for name in Saturations._fields)),
         )
-        return cls(config, coding, progress, str(header["codes_sha256"]))
+        device = cost = None
+        if record := header["version"] > 1 and header["device"]:
+            device = find_device(str(record["name"]))
+            cost = None if record["cost"] is None else float(record["cost"])
+        provenance = Provenance.from_dict(header["provenance"]) if header["version"] > 1 else Provenance()
+        return cls(config, coding, progress, str(header["codes_sha256"]), device, cost, provenance)
 
 
 def _require(condition: bool, problem: str) -> None:
@@ -128,9 +167,9 @@ def _whole(record: dict[str, Any], key: str, low: int, high: int) -> int:
 
 def _check_types(config: Config) -> None:
     for record in (config, config.shape):
-        for field in fields(record):
-            if field.type in (int, bool):
-                _require(type(getattr(record, field.name)) is field.type, f"bad {field.name!r}")
+        for entry in fields(record):
+            if entry.type in (int, bool):
+                _require(type(getattr(record, entry.name)) is entry.type, f"bad {entry.name!r}")
     _require(all(type(size) is int for size in config.shape.hidden), "bad 'hidden'")
 
 

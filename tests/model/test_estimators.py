@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from samnet import SAMClassifier, SAMRegressor
 
 
-@parametrize_with_checks([SAMClassifier(epochs=15), SAMRegressor(epochs=15)])
+@parametrize_with_checks([SAMClassifier(32, tc=8, epochs=15), SAMRegressor(32, tc=16, epochs=15)])
 def test_scikit_learns_conventions(estimator, check):
     check(estimator)
 

@@ -1,16 +1,18 @@
 """The options that `train` and `sim` share, and the job that they describe."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from samnet.config import DEFAULT_RULE, RULES
+from samnet.hardware.devices import DEVICES
 from samnet_flow.commands import _data
 
 if TYPE_CHECKING:
     from samnet.training.job import Job
     from samnet_flow.runs.training_run import RunRequest
+
+_PASSED_ON = ("hidden", "nc", "tc", "settle", "epochs", "freeze_hidden", "device", "balance")
 
 
 def layer_sizes(text: str) -> tuple[int, ...]:
@@ -20,53 +22,23 @@ def layer_sizes(text: str) -> tuple[int, ...]:
         raise argparse.ArgumentTypeError(f"give sizes such as 40 or 40,20, not {text!r}") from None
 
 
-def add_data_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data",
-        metavar="DATA",
-        help="a .csv, .tsv or .npz file, or poly, xor, xor2, iris, wdbc, wine or digits",
-    )
-    add = parser.add_argument_group("data").add_argument
-    add(
-        "--target",
-        metavar="COL",
-        action="append",
-        default=[],
-        help="column to predict (default: the last); may be repeated",
-    )
-    add("--ignore", metavar="COL", action="append", default=[], help="column to leave out; may be repeated")
-    add("--test", metavar="FILE", type=Path, help="rows for testing (default: 20%% of DATA)")
-    add(
-        "--task",
-        type=str.lower,
-        choices=("regression", "classification"),
-        help="default: from the target's values",
-    )
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _data.add_arguments(parser)
     add = parser.add_argument_group(
         "network", "Sizes and epochs left out are chosen from the data."
     ).add_argument
-    add(
-        "--rule",
-        type=str.lower,
-        choices=RULES,
-        default=DEFAULT_RULE,
-        help="learning rule (default: %(default)s)",
-    )
+    add("--device", metavar="NAME", help=f"make the network fit this FPGA: {', '.join(DEVICES)}")
+    add("--from", dest="origin", metavar="RUN", type=Path, help="start from RUN's weights, shape and scaling")
+    add("--rule", type=str.lower, choices=RULES, help=f"learning rule (default: {DEFAULT_RULE})")
     add("--hidden", metavar="N[,N]", type=layer_sizes, help="neurons in each of up to three hidden layers")
     add("--nc", metavar="N", type=int, help="neurons a value")
-    add("--tc", metavar="N", type=int, help="time steps a window")
-    add("--epochs", metavar="N", type=int, help="passes over the training rows")
+    add("--tc", metavar="N", type=int, help="time steps in which the output's spikes are counted")
     add(
-        "--seed",
-        metavar="N",
-        type=int,
-        default=0,
-        help="for the split, weights and order (default: %(default)s)",
+        "--settle", metavar="N", type=int, help="time steps before those (default, if --tc is given: as many)"
     )
+    add("--epochs", metavar="N", type=int, help="passes over the training rows")
+    add("--seed", metavar="N", type=int, help="for the split, weights and order (default: 0)")
+    add("--balance", action="store_true", help="train on every class equally often, for rare classes")
     add("--freeze-hidden", action="store_true", help="train the output layer alone")
     add("--variant", metavar="NAME", help="which build of the core runs; the weights come out the same")
 
@@ -86,14 +58,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def request(args: argparse.Namespace) -> RunRequest:
+    from samnet.saved import SavedNetwork
     from samnet.training.job import Options
     from samnet_flow.runs.training_run import RunRequest
 
-    options = Options(args.rule, args.hidden, args.nc, args.tc, args.epochs, args.seed, args.freeze_hidden)
-    return RunRequest(args.out, options, args.keep, args.overwrite, args.resume)
+    origin = SavedNetwork.load(args.origin) if args.origin else None
+    # The origin's seed holds out the same rows again, where another would test on rows that it has learned.
+    inherited = origin.config if origin else Options()
+    options = Options(
+        rule=args.rule or inherited.rule,
+        seed=inherited.seed if args.seed is None else args.seed,
+        **{name: getattr(args, name) for name in _PASSED_ON},
+    )
+    rtl = args.rtl if getattr(args, "engine", "rtl") == "rtl" else None
+    return RunRequest(args.out, options, args.keep, args.overwrite, args.resume, origin, args.variant, rtl)
 
 
 def prepare(args: argparse.Namespace) -> Job:
     from samnet_flow.runs import training_run
 
-    return training_run.prepare(request(args), partial(_data.load, args, args.seed))
+    run = request(args)
+    return training_run.prepare(run, lambda coding: _data.load(args, run.options.seed))

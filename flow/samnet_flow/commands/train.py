@@ -3,7 +3,8 @@
 import argparse
 from contextlib import AbstractContextManager, nullcontext
 
-from samnet_flow.commands import _training
+from samnet.errors import SamnetError
+from samnet_flow.commands import _rtl, _training
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,13 +12,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what trains").add_mutually_exclusive_group().add_argument
     add("--engine", choices=("model", "rtl"), help="the reference model (default), or the compiled core")
     add("--port", metavar="PORT", help="the board on this serial port; see samnet board")
+    _rtl.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from samnet.engine import Engine
+    from samnet.hardware.variants import find_variant
     from samnet.reference.trainer import ReferenceTrainer
     from samnet_flow.runs.training_run import run_training
+    from samnet_flow.simulation.sources import rtl_sources
 
+    find_variant(args.variant)  # a misspelling is named as one, whatever the engine
+    if args.engine == "rtl":
+        rtl_sources(args.rtl, find_variant(args.variant))  # refuses a useless file before the data is read
+    elif args.variant or args.rtl:
+        instead = "a board runs the core in its bitstream" if args.port else "the reference model runs no RTL"
+        raise SamnetError(
+            f"{'--variant' if args.variant else '--rtl'} needs --engine rtl, or samnet sim: {instead}"
+        )
     job = _training.prepare(args)
     engine: AbstractContextManager[Engine]
     if args.port:
@@ -27,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     elif args.engine == "rtl":
         from samnet_flow.engines import open_compiled_core
 
-        engine = open_compiled_core(job.config.shape, variant=args.variant)
+        engine = open_compiled_core(job.config.shape, args.variant, args.rtl, job.device)
     else:
         engine = nullcontext(ReferenceTrainer(job.config.shape))
     run_training(job, _training.request(args), engine)

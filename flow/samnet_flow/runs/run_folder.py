@@ -1,81 +1,87 @@
-"""A training run's folder: one run at a time, and no network lost by accident."""
+"""A training run's folder: its files, and where an unfinished network waits."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import Self
 
 from samnet.errors import SamnetError
 from samnet.saved import FILE_NAME, SavedNetwork
-from samnet.training.job import Job
-from samnet.training.progress import Progress
+from samnet_flow.outputs import METRICS, OutputFolder
 
-METRICS, FIT, REPORT = "metrics.json", "fit.png", "report.html"
+FIT, REPORT, CHECKPOINT = "fit.png", "report.html", "checkpoint.samnet"
+
+# What `samnet sim` adds. A later `train` sets these aside too, as they speak of another network.
+_OF_A_SIMULATION = (
+    *("sim.log", "results.xml", "last_sample.npz", "expected.hex"),
+    *("waves.fst", "waves.gtkw", "waves.sucl", "replay", "corners"),
+)
+
+
+def run_folder(path: Path, overwrite: bool) -> OutputFolder:
+    return OutputFolder(
+        path,
+        "train",
+        products=(FILE_NAME, CHECKPOINT),
+        verdicts=(METRICS, FIT, REPORT, *_OF_A_SIMULATION),
+        work=(METRICS, *_OF_A_SIMULATION),
+        overwrite=overwrite,
+    )
+
+
+def interrupted_run(folder: Path) -> Path:
+    """The file that --resume goes on from."""
+    for name in (CHECKPOINT, FILE_NAME):
+        if (folder / name).is_file():
+            return folder / name
+    raise SamnetError(f"{folder} holds no run to resume; drop --resume to start one")
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """A run saves itself as the folder's network or, while an earlier run's is there, beside it."""
+
+    file: Path
+
+    @classmethod
+    def begin(cls, folder: Path, start: SavedNetwork, resume: bool) -> Self:
+        """For a folder that this run has claimed."""
+        if resume:
+            file = interrupted_run(folder)
+            found = SavedNetwork.load(file)
+            if (found.config, found.codes_sha256) != (start.config, start.codes_sha256):
+                raise SamnetError(f"another run has just replaced the one in {folder}")
+            return cls(file)
+        if not any((folder / name).exists() for name in (FILE_NAME, CHECKPOINT)):
+            return cls(folder / FILE_NAME)
+        start.save(folder / CHECKPOINT)  # at once, so that --resume cannot take the earlier run for this one
+        return cls(folder / CHECKPOINT)
+
+    @property
+    def network(self) -> Path:
+        return self.file.with_name(FILE_NAME)
+
+    def save(self, saved: SavedNetwork) -> None:
+        saved.save(self.file)
+
+    def finish(self) -> None:
+        """The last checkpoint becomes the folder's network."""
+        self.file.replace(self.network)
 
 
 @dataclass(frozen=True)
 class RunFolder:
+    """For `samnet synth`."""
+
     path: Path
     overwrite: bool = False
-    resume: bool = False
 
     @property
     def network(self) -> Path:
         return self.path / FILE_NAME
 
     def check(self) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise SamnetError(f"--out names a folder, but {self.path} is a file")
-        if self.resume and not self.network.exists():
-            raise SamnetError(f"{self.path} holds no run to resume; drop --resume to start one")
-        if self.resume or self.overwrite:
-            return
-        if self.network.exists():
-            raise SamnetError(
-                f"{self.path} already holds a trained network. Choose another --out, or add --overwrite to "
-                "replace it or --resume to finish its run"
-            )
-        if taken := [name for name in (METRICS, FIT, REPORT) if (self.path / name).exists()]:
-            raise SamnetError(
-                f"{self.path} already holds {taken[0]}. Choose another --out, or add --overwrite"
-            )
+        OutputFolder(self.path, "synth").check()
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.path / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise SamnetError(f"another run is writing to {self.path}; choose another --out") from None
-        with held:
-            self.check()
-            yield
-
-    def begin(self, job: Job, keep_best: bool) -> Progress:
-        """Where the run starts. Earlier results go, so that a run that fails cannot seem to have passed."""
-        progress = self._resumed(job, keep_best) if self.resume else Progress.start(job, keep_best)
-        for name in (METRICS, FIT, REPORT):
-            (self.path / name).unlink(missing_ok=True)
-        return progress
-
-    def save(self, job: Job, progress: Progress) -> None:
-        SavedNetwork(job.config, job.coding, progress, job.codes_sha256).save(self.network)
-
-    def _resumed(self, job: Job, keep_best: bool) -> Progress:
-        saved = SavedNetwork.load(self.network)
-        then, now = (
-            {**vars(config.shape), **vars(config), "keep": "best" if best else "last"}
-            for config, best in ((saved.config, saved.progress.best), (job.config, keep_best))
-        )
-        changes = [
-            f"{name} was {then[name]} and is now {now[name]}" for name in now if then[name] != now[name]
-        ]
-        if not changes and (saved.codes_sha256, saved.coding) != (job.codes_sha256, job.coding):
-            changes = ["the training rows differ"]
-        if changes:
-            raise SamnetError(
-                f"--resume needs the data and options of the run in {self.path}: {'; '.join(changes[:3])}"
-            )
-        return saved.progress
+    def claimed(self) -> AbstractContextManager[OutputFolder]:
+        return OutputFolder(self.path, "synth").claimed()

@@ -8,7 +8,8 @@ the file of the function it compiled.
 import math
 
 import numpy as np
-from numba import njit
+
+from samnet.compiling import cached_njit
 
 TAU = 7.0
 TERMINALS = 16  # delays of 1 to 16 ms
@@ -21,7 +22,7 @@ _DELAY_GROWTH = np.exp(np.arange(1, TERMINALS + 1) / TAU)
 _DELAY_DECAY = math.exp(1 / TAU)
 
 
-@njit(cache=True)
+@cached_njit
 def _arrivals(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each delayed spike in time order, then the horizon: flat terminal index, s = t/τ, and exp(s)."""
     # Delays are whole ms, so every ms sees the sources in the order of their fractional parts.
@@ -54,7 +55,7 @@ def _arrivals(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return terminal[:n], s, growth
 
 
-@njit(cache=True)
+@cached_njit
 def fire(weights: np.ndarray, sources: np.ndarray, times: np.ndarray, slopes: np.ndarray) -> int:
     """Write each neuron's first threshold crossing and its slope there. Return the terminals visited.
 
@@ -90,7 +91,7 @@ def fire(weights: np.ndarray, sources: np.ndarray, times: np.ndarray, slopes: np
     return visited
 
 
-@njit(cache=True)
+@cached_njit
 def fire_rows(weights: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     """`fire` for each row of `sources`."""
     times = np.empty((len(sources), len(weights)))
@@ -101,7 +102,7 @@ def fire_rows(weights: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.
     return times, slopes, visited
 
 
-@njit(cache=True)
+@cached_njit
 def _linearise(time: float, slope: float) -> tuple[float, float]:
     """Where to differentiate a crossing, and d(firing time)/d(potential) there.
 
@@ -113,7 +114,7 @@ def _linearise(time: float, slope: float) -> tuple[float, float]:
     return LATE, -1 / SILENT_SLOPE
 
 
-@njit(cache=True)
+@cached_njit
 def add_weight_derivative(
     total: np.ndarray, sources: np.ndarray, time: float, slope: float, scale: float
 ) -> None:
@@ -128,7 +129,7 @@ def add_weight_derivative(
                 factor *= _DELAY_DECAY
 
 
-@njit(cache=True)
+@cached_njit
 def source_derivative(
     weights: np.ndarray, sources: np.ndarray, times: np.ndarray, slopes: np.ndarray, out: np.ndarray
 ) -> None:
@@ -146,7 +147,7 @@ def source_derivative(
             out[j, i] = -gain * total / TAU**2
 
 
-@njit(cache=True)
+@cached_njit
 def weight_derivative_rows(sources: np.ndarray, times: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """One neuron's d(firing time)/d(weight), indexed [row, source, terminal]."""
     out = np.zeros((len(sources), sources.shape[1], TERMINALS))
@@ -155,7 +156,7 @@ def weight_derivative_rows(sources: np.ndarray, times: np.ndarray, slopes: np.nd
     return out
 
 
-@njit(cache=True)
+@cached_njit
 def descend(
     hidden: np.ndarray,
     output: np.ndarray,
@@ -197,7 +198,7 @@ def descend(
     return hidden_visited, output_visited
 
 
-@njit(cache=True)
+@cached_njit
 def keep_signs(hidden: np.ndarray, output: np.ndarray) -> None:
     """Bohte's constraint: no negative weight, except from the last hidden neuron, which only inhibits."""
     flat = hidden.reshape(-1)

@@ -1,110 +1,122 @@
-"""From data and the user's few choices to a whole job. The defaults follow from the data's shape."""
+"""From data and the user's few choices to a whole job. The rest is chosen from the training rows."""
 
 from dataclasses import replace
-from math import log2
-from typing import NamedTuple, TypeVar
+from functools import cached_property
 
 import numpy as np
 
-from samnet.config import MAX_LAYER_NEURONS, Config, Shape
+from samnet import seeding
+from samnet.config import Shape
 from samnet.data import Dataset
-from samnet.data.coding import Coding
-from samnet.data.inputs import Measure
-from samnet.data.ramps import two_sided
-from samnet.training import recipes
+from samnet.hardware.devices import Device, find_device
+from samnet.training import fitting, selection
 from samnet.training.job import Job, Options
-from samnet.training.selection import choose_epochs, epoch_ladder
+from samnet.training.profiles import Profile, given, profile_for
+from samnet.training.trials import FEWEST_ROWS, Trials
 
-T = TypeVar("T")
-
-_WIDE = 400  # columns
-_CLASS_REACH = 3.0  # how far beyond this a value lies seldom changes its class
-_SLOWEST_RATE = 19  # beyond it, most weight steps round to nothing
-
-
-class Profile(NamedTuple):
-    """The defaults for one kind of data."""
-
-    recipe: recipes.Recipe
-    hidden: int
-    input_nc: int
-    output_nc: int
-    tc: int
-    epochs: int | None = None  # None leaves it to cross-validation
+# Limits on each trial of a size, which keep the search shorter than a large table's training.
+_MOST_ROWS = 40_000
+_USUAL_SAMPLES, _USUAL_EPOCHS = 60_000, 8  # whichever is more
+_MOST_SYNAPSE_STEPS = 10**11
 
 
 def plan(dataset: Dataset, options: Options, search: bool = True) -> Job:
-    """Without `search`, epochs that would be chosen by cross-validation are left at 0."""
-    coding = _coding(dataset, options)
-    profile = _paper_profile(dataset, options) if dataset.from_paper else _table_profile(dataset, coding)
-    epochs = _given(options.epochs, profile.epochs)
-    job = Job.of(dataset, coding, _config(coding, profile, options, epochs or 0))
-    if epochs is not None or not search:
-        return job
-    ladder = epoch_ladder(job.config.shape, len(job.inputs))
-    epochs = choose_epochs(job.config, ladder, job.inputs, job.targets)
-    return replace(job, config=replace(job.config, epochs=epochs))
+    """Without `search` no trial runs: the network is the largest considered, and open epochs stay 0."""
+    profile = profile_for(dataset, options)
+    device = find_device(options.device) if options.device else None
+    fitted, shapes = _fitted(dataset, profile, device) if device else (profile, profile.shapes)
+    trials = _SizeTrials(dataset, profile) if search and len(dataset.train) >= FEWEST_ROWS else None
+
+    shape = free = trials.cheapest(profile, profile.shapes) if trials else profile.shapes[-1]
+    notes, cost = [], 0.0 if device else None
+    if trials and len(profile.shapes) > 1:
+        notes.append(_describe_choice(dataset, profile.shapes, free))
+    if device and (fitted is not profile or free not in shapes):
+        shape = trials.cheapest(fitted, shapes) if trials else shapes[-1]
+        cost = trials.loss(fitted, shape, free) if trials else None
+        notes.append(
+            f"{_described(free)} does not fit the {device.part}, so the network is {_described(shape)}"
+        )
+
+    job = fitted.job(dataset, shape)
+    if search and given(options.epochs, profile.epochs) is None:
+        epochs = selection.choose_epochs(trials.whole_pilot if trials else Trials(job), shape)
+        job = replace(job, config=replace(job.config, epochs=epochs))
+    return replace(job, device=device, device_cost=cost, notes=tuple(notes))
 
 
-def _given[T](choice: T | None, default: T) -> T:
-    return default if choice is None else choice
+def _fitted(dataset: Dataset, profile: Profile, device: Device) -> tuple[Profile, list[Shape]]:
+    if shapes := fitting.fitting_shapes(profile, device):
+        return profile, shapes
+    lean = profile_for(dataset, profile.options, few_inputs=True)
+    if shapes := fitting.fitting_shapes(lean, device):
+        return lean, shapes
+    raise fitting.refusal(lean, device)
 
 
-def _coding(dataset: Dataset, options: Options) -> Coding:
-    plain = Coding(dataset.inputs, dataset.targets)
-    if dataset.from_paper or _is_pixels(dataset):
-        return plain
-    scaled, _ = dataset.inputs.transform(dataset.train)
-    ramps = two_sided(scaled, _CLASS_REACH if dataset.task == "classification" else np.inf)
-    fits = len(ramps) * _given(options.nc, 1) <= MAX_LAYER_NEURONS
-    return replace(plain, ramps=ramps) if fits else plain
+class _SizeTrials:
+    """Compares shapes with a profile's largest, on the same rows and for the same epochs.
+
+    Epochs are chosen on a pilot, a cheap shape that stands in for all. The user's --epochs play no part here,
+    so that a short run tries the very network that a whole run would train.
+    """
+
+    def __init__(self, dataset: Dataset, profile: Profile) -> None:
+        self._whole, self._profile, self._dataset = dataset, profile, dataset
+        self._largest, self._pilot = profile.shapes[-1], profile.shapes[(len(profile.shapes) - 1) // 2]
+        self._trials: dict[Shape, Trials] = {}
+        self._affordable = _MOST_SYNAPSE_STEPS // (self._largest.synapses * self._largest.steps)
+        if len(dataset.train) > (rows := max(min(_MOST_ROWS, self._affordable), FEWEST_ROWS)):
+            keys = seeding.uniform(profile.options.seed, seeding.FOLDS, len(dataset.train))
+            self._dataset = replace(dataset, train=dataset.train.take(np.sort(np.argsort(keys)[:rows])))
+
+    @property
+    def whole_pilot(self) -> Trials:
+        """On all of the training rows."""
+        if self._dataset is self._whole:
+            return self._of(self._profile, self._pilot)
+        return Trials(self._profile.job(self._whole, self._pilot))
+
+    def cheapest(self, profile: Profile, shapes: list[Shape]) -> Shape:
+        """The first of `shapes` that is about as good as the largest, or failing that the best."""
+        if len(shapes) == 1:
+            return shapes[0]
+        reference = self._losses(self._profile, self._largest)
+        for shape in shapes:
+            losses = self._losses(profile, shape)
+            if shape == self._largest or selection.is_good_enough(losses, reference, self._dataset.task):
+                return shape
+        return min(shapes, key=lambda shape: self._losses(profile, shape).mean())
+
+    def loss(self, profile: Profile, shape: Shape, free: Shape) -> float:
+        losses, reference = self._losses(profile, shape), self._losses(self._profile, free)
+        return round(selection.measured_loss(losses, reference, self._dataset.task)[0], 2)
+
+    @cached_property
+    def _epochs(self) -> int:
+        rows = len(self._dataset.train)
+        most = max(min(max(_USUAL_SAMPLES, _USUAL_EPOCHS * rows), self._affordable) // rows, 1)
+        ladder = [epochs for epochs in selection.epoch_ladder(self._pilot, rows) if epochs <= most]
+        return selection.climb(self._of(self._profile, self._pilot), ladder or [most])
+
+    def _losses(self, profile: Profile, shape: Shape) -> np.ndarray:
+        return self._of(profile, shape).row_losses(self._epochs)
+
+    def _of(self, profile: Profile, shape: Shape) -> Trials:
+        if shape not in self._trials:
+            self._trials[shape] = Trials(profile.job(self._dataset, shape))
+        return self._trials[shape]
 
 
-def _is_pixels(dataset: Dataset) -> bool:
-    """Many numbers, a good part of them at their minimum. Two sides would double the network for no gain."""
-    if sum(isinstance(column, Measure) for column in dataset.inputs.columns) <= _WIDE:
-        return False
-    rows = len(dataset.train)
-    some, _ = dataset.inputs.transform(dataset.train.take(np.arange(0, rows, 1 + rows // 1000)))
-    return bool((some == 0).mean() > 1 / 3)
+def _described(shape: Shape) -> str:
+    return f"{shape} with {shape.settle} + {shape.tc} steps"
 
 
-def _paper_profile(dataset: Dataset, options: Options) -> Profile:
-    if dataset.inputs.width == 1:
-        return Profile(recipes.CURVE, 40, 5, 5, 20, 10_000 if options.rule == "paper" else 1000)
-    return Profile(recipes.SURFACE, 130, 10, 10, 10, 1400)
-
-
-def _table_profile(dataset: Dataset, coding: Coding) -> Profile:
-    if not coding.ramps:
-        return Profile(recipes.PIXELS, 128, 1, 16, 8)
-    columns = coding.inputs.width
-    input_nc = 4 if columns <= 2 else 2 if columns <= 8 else 1  # few columns need finer detail in each
-    if dataset.task == "classification":
-        return Profile(recipes.CLASSES, 64 if coding.targets.width <= 10 else 128, input_nc, 1, 32)
-    return Profile(recipes.VALUES, 64, input_nc, 4, 64)
-
-
-def _config(coding: Coding, profile: Profile, options: Options, epochs: int) -> Config:
-    shape = Shape(
-        inputs=coding.width,
-        hidden=_given(options.hidden, (profile.hidden,)),
-        outputs=coding.targets.width,
-        input_nc=_given(options.nc, profile.input_nc),
-        output_nc=_given(options.nc, profile.output_nc) if coding.targets.task == "regression" else 1,
-        tc=_given(options.tc, profile.tc),
+def _describe_choice(dataset: Dataset, shapes: list[Shape], chosen: Shape) -> str:
+    tolerance = selection.TOLERANCE[dataset.task]
+    loss = (
+        f"{tolerance} points of accuracy" if dataset.task == "classification" else f"{tolerance:g}% of RMSE"
     )
-    recipe = recipes.PAPER if options.rule == "paper" else profile.recipe
-    config = Config(shape, options.rule, epochs, options.seed, options.freeze_hidden, **recipe)
-    if options.rule == "paper":
-        return config
-    # A longer window makes more updates from each sample, so each must be smaller.
-    slower = max(round(log2(shape.tc / profile.tc)), 0)
-    # An update moves a neuron's input in proportion to the number of its senders.
-    wider = max(round(log2(shape.sizes[0] / _WIDE)), 0) if coding.ramps else 0
-    return replace(
-        config,
-        first_rate=min(config.first_rate + slower, _SLOWEST_RATE),
-        last_rate=min(config.last_rate + slower, _SLOWEST_RATE),
-        hidden_rate_offset=config.hidden_rate_offset + wider,
-    )
+    if chosen == shapes[-1]:
+        return f"chose {_described(chosen)}, as a cheaper network is expected to lose more than {loss}"
+    return f"chose {_described(chosen)}, which is expected to come within {loss} of {_described(shapes[-1])}"

@@ -1,27 +1,48 @@
 """Everything that decides a run's weights."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from samnet.config import Config
+import numpy as np
+
+from samnet.config import DEFAULT_RULE, Config
 from samnet.data import Dataset
 from samnet.data.coding import Coding
+from samnet.errors import SamnetError
+from samnet.hardware.devices import Device
+from samnet.provenance import Provenance
 from samnet.reference.nfr import Codes
+
+if TYPE_CHECKING:
+    from samnet.training.progress import Progress
 
 
 @dataclass(frozen=True)
 class Options:
     """The user's choices. None leaves one to the defaults."""
 
-    rule: str = "dither"
+    rule: str = DEFAULT_RULE
     hidden: tuple[int, ...] | None = None
     nc: int | None = None
     tc: int | None = None
     epochs: int | None = None
     seed: int = 0
     freeze_hidden: bool = False
+    settle: int | None = None  # beside a given `tc`, None means as many again
+    device: str | None = None
+    balance: bool | tuple[float, ...] = False  # True draws all classes equally often; or a weight for each
+
+    def class_weights(self, dataset: Dataset) -> tuple[float, ...]:
+        if not self.balance:
+            return ()
+        if dataset.task != "classification":
+            raise SamnetError("--balance evens out classes, and this is a regression; drop it, or see --task")
+        if isinstance(self.balance, tuple):
+            return self.balance
+        counts = np.bincount(dataset.targets.transform(dataset.train), minlength=dataset.targets.width)
+        return tuple((counts.max() / np.maximum(counts, 1)).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +52,11 @@ class Job:
     config: Config
     inputs: Codes  # of the training rows
     targets: Codes
+    device: Device | None = None  # that the network was made to fit
+    device_cost: float | None = None  # what that lost on held-out rows: points of accuracy, or % of RMSE
+    start: Progress | None = None  # where it begins, if not with random weights
+    notes: tuple[str, ...] = ()  # lines for the output: the choices that were made for the user
+    provenance: Provenance = field(default_factory=Provenance.now)
 
     @classmethod
     def of(cls, dataset: Dataset, coding: Coding, config: Config) -> Self:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from samnet import seeding
 from samnet.config import Config
-from samnet.engine import Engine
+from samnet.engine import Engine, Order
 from samnet.network import Network, initial_network
 from samnet.reference.nfr import Codes
 
@@ -62,9 +62,26 @@ def train(
         yield checkpoint
 
 
+def row_order(config: Config, targets: Codes, epochs: range) -> Order:
+    """The rows that each epoch trains on, as [epoch, position]."""
+    order = seeding.shuffled_rows(config.seed, len(targets), epochs)
+    return _weighted(order, targets.argmax(axis=1), config.class_weights) if config.class_weights else order
+
+
+def _weighted(order: Order, classes: np.ndarray, weights: tuple[float, ...]) -> Order:
+    """Epochs of the same length, in which a heavy class repeats its rows and a light one skips some."""
+    counts = np.bincount(classes, minlength=len(weights))
+    if not (shares := (counts * weights).cumsum())[-1]:
+        return order
+    ends = np.round(shares / shares[-1] * len(classes))
+    owners = np.searchsorted(ends, order, side="right")
+    by_class = np.take_along_axis(order, np.argsort(classes[order], axis=1, kind="stable"), axis=1)
+    return np.take_along_axis(by_class, (counts.cumsum() - counts)[owners] + order % counts[owners], axis=1)
+
+
 def _run_epochs(engine: Engine, config: Config, inputs: Codes, targets: Codes, epochs: range) -> None:
     """The rate falls with the samples seen, so that even a single epoch passes through every stage."""
-    order = seeding.shuffled_rows(config.seed, len(inputs), epochs).ravel()
+    order = row_order(config, targets, epochs).ravel()
     first, total = epochs.start * len(inputs), config.epochs * len(inputs)
     for stage in range(config.stages):
         begin, end = (max(total * n // config.stages - first, 0) for n in (stage, stage + 1))

@@ -38,8 +38,13 @@ class Progress:
     saturations: Saturations
 
     @classmethod
-    def start(cls, job: Job, keep_best: bool = False) -> Self:
-        network, judge = initial_network(job.config), _Judge(job)
+    def start(cls, job: Job, keep_best: bool = False) -> Progress:
+        return job.start or cls.at(job, initial_network(job.config), keep_best)
+
+    @classmethod
+    def at(cls, job: Job, network: Network, keep_best: bool = False) -> Self:
+        """A run that begins with these weights."""
+        judge = _Judge(job)
         best = Best(0, network, judge.error(network)) if keep_best else None
         return cls(0, network, best, ((0, judge.curve_error(network)),), Saturations())
 
@@ -93,6 +98,5 @@ def advance(engine: Engine, job: Job, progress: Progress) -> Iterator[Progress]:
 
 def run_to_end(job: Job, keep_best: bool = False) -> Progress:
     """A whole run on the reference trainer."""
-    return deque(advance(ReferenceTrainer(job.config.shape), job, Progress.start(job, keep_best)), maxlen=1)[
-        0
-    ]
+    trainer = ReferenceTrainer(job.config.shape)
+    return deque(advance(trainer, job, Progress.start(job, keep_best)), maxlen=1).pop()

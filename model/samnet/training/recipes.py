@@ -42,17 +42,29 @@ SURFACE: Recipe = {
     "hidden_weight_range": 2.0,
 }
 
-CLASSES: Recipe = {"first_rate": 12, "last_rate": 17, "threshold_rate_offset": -2, "hidden_weight_range": 0.5}
+CLASSES: Recipe = {
+    "window": 0.75,
+    "first_rate": 9,
+    "last_rate": 14,
+    "threshold_rate_offset": -2,
+    "hidden_weight_range": 0.5,
+}
 
 VALUES: Recipe = {
-    "reset": 0.625,
-    "window": 0.625,
+    "reset": 0.75,
+    "window": 0.75,
     "dither_bits": 7,
-    "first_rate": 12,
-    "last_rate": 18,
-    "hidden_weight_range": 0.5,
+    "first_rate": 10,
+    "last_rate": 15,
+    "hidden_weight_range": 0.25,
     "hidden_threshold_range": 0.7,
 }
 
-# Hundreds of inputs that all rise together, such as pixels: a higher hidden rate would kill neurons.
-PIXELS: Recipe = {"first_rate": 13, "last_rate": 17, "hidden_rate_offset": 2, "hidden_weight_range": 0.5}
+# Hundreds of inputs that all rise together, such as pixels.
+PIXELS: Recipe = {
+    "reset": 0.75,
+    "first_rate": 11,
+    "last_rate": 15,
+    "hidden_rate_offset": -1,
+    "hidden_weight_range": 0.25,
+}

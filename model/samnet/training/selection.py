@@ -1,29 +1,23 @@
-"""Choosing how long to train, by cross-validation within the training rows.
+"""Choosing how long to train, and how large a network, from trials on held-out training rows."""
 
-Noisy tables are best after a few epochs and clean ones after many. The choice always runs on the reference
-trainer and compares whole numbers, so it is the same for every engine.
-"""
-
-from collections import deque
-from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
-from samnet import seeding
-from samnet.config import Config, Shape
-from samnet.reference.nfr import Codes
-from samnet.reference.trainer import ReferenceTrainer
-from samnet.training.loop import train
+from samnet.config import Shape
+from samnet.data.targets import Task
+from samnet.training.trials import FEWEST_ROWS, Trials
+
+TOLERANCE: dict[Task, float] = {"classification": 0.5, "regression": 2.0}  # points of accuracy; % of RMSE
 
 _FEWEST_SAMPLES = 1500
 _USUAL_SAMPLES = 160_000
 _FEWEST_TOP_EPOCHS, _MOST_EPOCHS = 60, 1000
-_MOST_SYNAPSE_STEPS = 10**12  # of the order of half a minute
+_MOST_SYNAPSE_STEPS = 6 * 10**11  # of the order of twenty seconds
+_FEW_EPOCHS = 16  # a table so large that it gets no more than these is not overfitted
 
-_FOLDS = 5
-_ENOUGH_ROWS = 600  # larger tables need fewer folds to judge by this many rows
-_FEWEST_ROWS = 20  # to learn anything from holding some out
-_FEW_EPOCHS = 12  # a table so large that it gets no more than these is not overfitted
+# What a smaller network loses across tables, before any trial: its mean and its spread, in tolerances.
+_USUAL_LOSS, _USUAL_SPREAD = 0.5, 2.0
 
 
 def epoch_ladder(shape: Shape, rows: int) -> list[int]:
@@ -35,36 +29,42 @@ def epoch_ladder(shape: Shape, rows: int) -> list[int]:
     return ladder
 
 
-def choose_epochs(config: Config, ladder: list[int], inputs: Codes, targets: Codes) -> int:
-    """Climb the ladder while the error on held-out rows falls."""
-    if len(ladder) == 1 or ladder[-1] <= _FEW_EPOCHS or len(inputs) < _FEWEST_ROWS:
+def choose_epochs(trials: Trials, shape: Shape) -> int:
+    """For a network of `shape`. Noisy tables are best after a few epochs, and clean ones after many."""
+    rows = len(trials.job.inputs)
+    ladder = epoch_ladder(shape, rows)
+    if ladder[-1] <= _FEW_EPOCHS or rows < FEWEST_ROWS:
         return ladder[-1]
-    folds = _folds(config.seed, targets)
+    return climb(trials, ladder)
 
-    def loss(epochs: int) -> int:
-        return sum(_held_out_loss(replace(config, epochs=epochs), inputs, targets, fold) for fold in folds)
 
-    best, lowest = 0, loss(ladder[0])
+def climb(trials: Trials, ladder: list[int]) -> int:
+    """Go up a ladder of epochs while the error on held-out rows falls."""
+    best = 0
     for rung in range(1, len(ladder)):
-        found = loss(ladder[rung])
-        if rung == len(ladder) - 2 and 100 * found < 80 * lowest:
+        found, lowest = trials.code_error(ladder[rung]), trials.code_error(ladder[best])
+        if rung == len(ladder) - 2 and found < 0.8 * lowest:
             return ladder[-1]  # still falling fast, so spare the dearest trial
-        if 100 * found < 99 * lowest:
-            best, lowest = rung, found
-        elif 100 * found >= 104 * lowest or rung > best + 1:
+        if found < 0.99 * lowest:
+            best = rung
+        elif found >= 1.04 * lowest or rung > best + 1:
             break
     return ladder[best]
 
 
-def _folds(seed: int, targets: Codes) -> list[np.ndarray]:
-    """Dealing out rows that are sorted by target gives each fold its share of every class or range."""
-    order = np.argsort(seeding.uniform(seed, seeding.FOLDS, len(targets)))
-    order = order[np.lexsort(targets[order].T)]
-    return [order[first::_FOLDS] for first in range(min(_FOLDS, -(-_ENOUGH_ROWS * _FOLDS // len(order))))]
+def measured_loss(losses: np.ndarray, reference: np.ndarray, task: Task) -> tuple[float, float]:
+    """How much worse the first of two `Trials.row_losses` is, and the standard error of that."""
+    differences = losses - reference
+    if task == "classification":
+        # As if one more row had gone each way, so that a few rows that all agree do not count as proof.
+        return 100 * float(differences.mean()), 100 * sqrt(np.square(differences).sum() + 2) / len(losses)
+    if not (error := float(reference.mean())):
+        return (100.0 if losses.any() else 0.0), 0.0
+    return 100 * (sqrt(losses.mean() / error) - 1), 50 * float(differences.std()) / error / sqrt(len(losses))
 
 
-def _held_out_loss(config: Config, inputs: Codes, targets: Codes, held: np.ndarray) -> int:
-    """The squared error of the codes. For classes too, it is much steadier than a count of wrong rows."""
-    trainer = ReferenceTrainer(config.shape)
-    deque(train(trainer, config, np.delete(inputs, held, axis=0), np.delete(targets, held, axis=0)), maxlen=0)
-    return int(np.square(trainer.run(inputs, order=held).astype(np.int64) - targets[held]).sum())
+def is_good_enough(losses: np.ndarray, reference: np.ndarray, task: Task) -> bool:
+    """Whether the expected loss is tolerable. The noisier a trial, the more the usual loss counts."""
+    loss, error = (value / TOLERANCE[task] for value in measured_loss(losses, reference, task))
+    trust = _USUAL_SPREAD**2 / (_USUAL_SPREAD**2 + error**2)
+    return trust * loss + (1 - trust) * _USUAL_LOSS < 1

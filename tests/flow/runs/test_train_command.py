@@ -18,7 +18,7 @@ from samnet.reference.trainer import ReferenceTrainer
 from samnet.saved import SavedNetwork
 from samnet_flow import cli
 from samnet_flow.runs import report
-from samnet_flow.runs.run_folder import RunFolder
+from samnet_flow.runs.run_folder import run_folder
 
 write_report = report.write_report
 
@@ -161,7 +161,7 @@ def test_a_network_is_replaced_only_on_request_and_by_a_trained_one(tmp_path, mo
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path, capsys):
-    with RunFolder(tmp_path / "run").claimed():
+    with run_folder(tmp_path / "run", overwrite=False).claimed():
         assert "another run" in refusal(capsys, "train", "poly", "--out", "run", "--overwrite")
     train("poly", "--epochs", "1")
 

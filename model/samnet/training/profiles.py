@@ -1,0 +1,170 @@
+"""What suits each kind of data: its inputs, the sizes of network to consider, and how they learn."""
+
+from dataclasses import dataclass, replace
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+
+from samnet.config import MAX_LAYER_NEURONS, Config, Shape
+from samnet.data import Dataset
+from samnet.data.coding import ALWAYS_ON, Coding, Ramp
+from samnet.data.inputs import Measure
+from samnet.data.ramps import two_sided
+from samnet.training import recipes
+from samnet.training.job import Job, Options
+
+_WIDE = 400  # columns
+_CLASS_REACH = 2.0  # standard deviations; how far beyond this a value lies seldom changes its class
+_SLOWEST_RATE = 19  # beyond it, most weight steps round to nothing
+_USUAL_DRIVE = 16  # the sum of the inputs' squared firing rates, up to which the recipes' rates hold
+_SOME_ROWS = 1000
+_NARROW = {"frac_bits": 14, "weight_bits": 16, "potential_bits": 22}  # the same ranges as the default widths
+
+
+class Size(NamedTuple):
+    hidden: int
+    settle: int
+    tc: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    options: Options
+    coding: Coding
+    recipe: recipes.Recipe
+    recipe_tc: int  # the longest window that the recipe's rates suit
+    sizes: tuple[Size, ...]  # the cheapest first
+    input_nc: int
+    output_nc: int
+    epochs: int | None = None  # None leaves it to cross-validation
+    as_in_paper: bool = False  # with wide weights, and rates that take no account of the inputs
+
+    @property
+    def shapes(self) -> list[Shape]:
+        """The sizes, with the user's choices put in."""
+        options, targets = self.options, self.coding.targets
+        shapes = (
+            Shape(
+                inputs=self.coding.width,
+                hidden=given(options.hidden, (size.hidden,)),
+                outputs=targets.width,
+                input_nc=given(options.nc, self.input_nc),
+                output_nc=given(options.nc, self.output_nc) if targets.task == "regression" else 1,
+                tc=given(options.tc, size.tc),
+                settle=given(options.settle, given(options.tc, size.settle)),
+                **({} if self.as_in_paper else _NARROW),
+            )
+            for size in self.sizes
+        )
+        return list(dict.fromkeys(shapes))
+
+    def job(self, dataset: Dataset, shape: Shape) -> Job:
+        """With 0 epochs where they are still to be chosen."""
+        options = self.options
+        config = Config(
+            shape,
+            options.rule,
+            given(options.epochs, self.epochs or 0),
+            options.seed,
+            options.freeze_hidden,
+            class_weights=options.class_weights(dataset),
+            random_rounding=not self.as_in_paper,
+            **self.recipe,
+        )
+        job = Job.of(dataset, self.coding, config)
+        if options.rule == "paper":
+            return job
+        # A longer window makes more updates from each sample, so each must be smaller.
+        slower = _doublings(shape.tc / self.recipe_tc)
+        # An update moves a neuron's input in proportion to the drive of its senders.
+        busier = 0 if self.as_in_paper else _doublings(_drive(job) / _USUAL_DRIVE)
+        config = replace(
+            config,
+            first_rate=min(config.first_rate + slower, _SLOWEST_RATE),
+            last_rate=min(config.last_rate + slower, _SLOWEST_RATE),
+            hidden_rate_offset=config.hidden_rate_offset + busier,
+        )
+        return replace(job, config=config)
+
+
+def given[T](choice: T | None, default: T) -> T:
+    return default if choice is None else choice
+
+
+def profile_for(dataset: Dataset, options: Options, few_inputs: bool = False) -> Profile:
+    """`few_inputs` asks for one input neuron a column, for a device that holds no more."""
+    profile = (
+        _paper_profile(dataset, options)
+        if dataset.from_paper
+        else _table_profile(dataset, options, few_inputs)
+    )
+    if options.rule != "paper":
+        return profile
+    hidden, _, tc = profile.sizes[-1]
+    return replace(profile, recipe=recipes.PAPER, sizes=(Size(hidden, tc, tc),), as_in_paper=True)
+
+
+def _paper_profile(dataset: Dataset, options: Options) -> Profile:
+    if dataset.inputs.width == 1:
+        recipe, hidden, nc, tc, epochs = recipes.CURVE, 40, 5, 20, 10_000 if options.rule == "paper" else 1000
+    else:
+        recipe, hidden, nc, tc, epochs = recipes.SURFACE, 130, 10, 10, 1400
+    coding = Coding(dataset.inputs, dataset.targets)
+    return Profile(options, coding, recipe, tc, (Size(hidden, tc, tc),), nc, nc, epochs, as_in_paper=True)
+
+
+def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Profile:
+    coding, sizes = Coding(dataset.inputs, dataset.targets), tuple[Size, ...]()
+    if _is_pixels(dataset):
+        sizes = tuple(Size(hidden, 1, 8) for hidden in (32, 64, 128))
+        return Profile(options, coding, recipes.PIXELS, 8, sizes, 1, 16)
+    has_classes, columns = dataset.task == "classification", dataset.inputs.width
+    scaled, _ = dataset.inputs.transform(dataset.train)
+    ramps = two_sided(scaled, _CLASS_REACH if has_classes else np.inf)
+    room = MAX_LAYER_NEURONS // max(given(options.nc, 1), 1)
+    if few_inputs or len(ramps) > room:
+        ramps = _one_sided(ramps)[: max(room, columns)]
+    coding = replace(coding, ramps=ramps)
+    nc = 1 if few_inputs or columns > 8 else 2 if columns > 2 else 4  # few columns need finer detail in each
+    if not has_classes:
+        sizes = (Size(16, 2, 8), Size(16, 4, 16), Size(16, 4, 32), Size(32, 8, 32), Size(64, 8, 64))
+        return Profile(options, coding, recipes.VALUES, 16, sizes, nc, 4)
+    narrow = 16 if dataset.targets.width <= 4 else 32 if dataset.targets.width <= 10 else 64
+    sizes = (
+        Size(narrow, 2, 8),
+        Size(2 * narrow, 2, 8),
+        Size(2 * narrow, 2, 16),
+        Size(max(2 * narrow, 64), 4, 32),
+    )
+    return Profile(options, coding, recipes.CLASSES, 8, sizes, nc, 1)
+
+
+def _one_sided(ramps: tuple[Ramp, ...]) -> tuple[Ramp, ...]:
+    """Each column's upper side alone, begun below the mean so that little is lost; then the bias."""
+    rising: dict[int, Ramp] = {}
+    for ramp in ramps:
+        if ramp.zero < ramp.full and ramp != ALWAYS_ON:
+            rising.setdefault(
+                ramp.source, ramp._replace(zero=max(ramp.zero - (ramp.full - ramp.zero) / 2, 0))
+            )
+    return (*rising.values(), ALWAYS_ON)
+
+
+def _is_pixels(dataset: Dataset) -> bool:
+    """Many numbers, a good part of them at their minimum. Two sides would double the network for no gain."""
+    if sum(isinstance(column, Measure) for column in dataset.inputs.columns) <= _WIDE:
+        return False
+    rows = len(dataset.train)
+    some, _ = dataset.inputs.transform(dataset.train.take(np.arange(0, rows, 1 + rows // _SOME_ROWS)))
+    return bool((some == 0).mean() > 1 / 3)
+
+
+def _drive(job: Job) -> float:
+    codes, tc = job.inputs[:: 1 + len(job.inputs) // _SOME_ROWS], job.config.shape.tc
+    full_neurons, spikes = np.divmod(codes.astype(np.int32), tc)
+    return float((full_neurons.sum() + np.square(spikes).sum() / tc**2) / len(codes))
+
+
+def _doublings(ratio: float) -> int:
+    return round(log2(max(ratio, 1)))
