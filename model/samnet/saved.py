@@ -19,6 +19,7 @@ from samnet.errors import SamnetError
 from samnet.hardware.devices import Device, find_device
 from samnet.network import Network
 from samnet.provenance import Provenance
+from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
 from samnet.training.progress import Best, Progress
@@ -75,12 +76,17 @@ class SavedNetwork:
 
     def predict(self, rows: Rows, engine: Engine | None = None) -> tuple[np.ndarray, InputCounts]:
         """Class indices or target values, as `Coding.decode` gives them. By default the model runs."""
+        results, counts = self.results(rows, engine)
+        return self.coding.decode(results, self.config.shape), counts
+
+    def results(self, rows: Rows, engine: Engine | None = None) -> tuple[Codes, InputCounts]:
+        """As `predict`, but the output codes."""
         self.provenance.require_model()
         codes, counts = self.coding.input_codes(rows, self.config.shape)
         engine = engine or ReferenceTrainer(self.config.shape)
         engine.load(self.network)
         engine.configure(self.config.settings())
-        return self.coding.decode(engine.run(codes), self.config.shape), counts
+        return engine.run(codes), counts
 
     def save(self, path: Path) -> None:
         progress, best = self.progress, self.progress.best
