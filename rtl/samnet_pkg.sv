@@ -13,6 +13,7 @@ package samnet_pkg;
   localparam int LevelBits = 12;
   localparam int FastestRate = 8;  // η is at most 2^-FastestRate
   localparam int RoundingBits = 4;  // that a weight step keeps below its last place
+  localparam int StateBits = 16;  // that a neuron may keep beside its potential
 
   // +1, -1, or 0 with neither bit set. As a mask, both bits may be set.
   typedef struct packed {
@@ -45,10 +46,10 @@ package samnet_pkg;
 
   // Where the current time step lies in its sample.
   typedef struct packed {
-    logic first;
-    logic decoded;  // past the settling steps
-    logic last;
-    logic over;     // one past the last
+    logic [15:0] step;     // from 0
+    logic        first;
+    logic        decoded;  // past the settling steps
+    logic        last;
   } timing_t;
 
   // From the core to its engine.
@@ -72,6 +73,22 @@ package samnet_pkg;
     logic potential_saturated;
     logic parameter_done;
   } report_t;
+
+  // One event on an engine's trace port. See docs/verification.md.
+  localparam logic TraceNeuron = 1'b0, TraceWrite = 1'b1;
+
+  typedef struct packed {
+    logic        valid;
+    logic        kind;
+    logic [15:0] step;
+    logic [31:0] index;  // of a neuron, through all layers; or of a parameter, in the host's order
+    logic [31:0] value;  // {potential, spike}; or the value written
+  } trace_t;
+
+  function automatic trace_t trace_event(logic valid, logic kind, logic [15:0] step, logic [31:0] index,
+                                         logic [31:0] value);
+    return {valid, kind, step, index, value};
+  endfunction
 
   // Neurons in each layer, 16 bits each, with the inputs (layer 0) lowest.
   typedef logic [16*(MaxLayers+1)-1:0] sizes_t;
@@ -113,37 +130,58 @@ package samnet_pkg;
     return most;
   endfunction
 
-  // Words of `lanes` neurons that hold one layer.
-  function automatic int words_of(sizes_t sizes, int lanes, int layer);
+  // The folded engine cuts each layer into blocks of `lanes` neurons.
+  function automatic int blocks_of(sizes_t sizes, int lanes, int layer);
     return (size_of(sizes, layer) + lanes - 1) / lanes;
   endfunction
 
-  // Words that hold the layers below `layer`, inputs included. With one lane: their neurons.
-  function automatic int words_below(sizes_t sizes, int lanes, int layer);
-    int words;
-    words = 0;
-    for (int below = 0; below < layer; below++) words += words_of(sizes, lanes, below);
-    return words;
+  // Blocks in the layers from 1 to just below `layer`.
+  function automatic int blocks_below(sizes_t sizes, int lanes, int layer);
+    int blocks;
+    blocks = 0;
+    for (int below = 1; below < layer; below++) blocks += blocks_of(sizes, lanes, below);
+    return blocks;
   endfunction
 
-  // Neurons that have weights in the layers below `layer`.
-  function automatic int neurons_below(sizes_t sizes, int layer);
-    return words_below(sizes, 1, layer) - size_of(sizes, 0);
+  // A neuron's address: its block, counted through all layers, with its lane in the low bits.
+  function automatic int slot_of(sizes_t sizes, int lanes, int layer, int neuron);
+    return ((blocks_below(sizes, lanes, layer) + neuron / lanes) << $clog2(lanes)) + neuron % lanes;
   endfunction
 
-  // Words of `lanes` weights in the layers below `layer`. Each neuron starts a new word.
+  // The neuron that lies `slots` past its layer's first.
+  function automatic int neuron_in(int lanes, int slots);
+    return (slots >> $clog2(lanes)) * lanes + (slots & ((1 << $clog2(lanes)) - 1));
+  endfunction
+
+  // Words in the layers below `layer`. A word holds one sender's weights to one block.
   function automatic int weight_words_below(sizes_t sizes, int lanes, int layer);
     int words;
     words = 0;
     for (int below = 1; below < layer; below++) begin
-      words += size_of(sizes, below) * words_of(sizes, lanes, below - 1);
+      words += size_of(sizes, below - 1) * blocks_of(sizes, lanes, below);
     end
     return words;
+  endfunction
+
+  // A sender's row plus a block's number is the address of their word. This is the first sender's row.
+  function automatic int first_row_of(sizes_t sizes, int lanes, int layer);
+    return weight_words_below(sizes, lanes, layer) - blocks_below(sizes, lanes, layer);
+  endfunction
+
+  // Neurons that have weights in the layers below `layer`.
+  function automatic int neurons_below(sizes_t sizes, int layer);
+    return blocks_below(sizes, 1, layer);
   endfunction
 
   // Weights and thresholds in the layers below `layer`.
   function automatic int parameters_below(sizes_t sizes, int layer);
     return weight_words_below(sizes, 1, layer) + neurons_below(sizes, layer);
+  endfunction
+
+  // Events that an engine may report in one clock.
+  function automatic int trace_channels(sizes_t sizes, int layers, int lanes);
+    return lanes > 0 ? lanes + 3
+         : size_of(sizes, 0) + neurons_below(sizes, layers + 1) + parameters_below(sizes, layers + 1);
   endfunction
 
 endpackage

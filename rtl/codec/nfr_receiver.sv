@@ -39,7 +39,7 @@ module nfr_receiver
   logic dealing_q, last_q, faulty_q;
   logic is_input, surplus_beat, code_ends, overflows, faulty;
 
-  assign tready_o = open_i && !dealing_q;
+  assign tready_o = open_i && (!dealing_q || (code_ends && !last_q));
 
   assign is_input = beat_q < BeatIndexBits'(Inputs);
   assign surplus_beat = beat_q == BeatIndexBits'(Codes);
@@ -53,12 +53,6 @@ module nfr_receiver
 
   always_ff @(posedge clk_i) begin
     ended_o <= 1'b0;
-    if (tvalid_i && tready_o) begin
-      dealing_q  <= 1'b1;
-      left_q     <= tdata_i;
-      last_q     <= tlast_i;
-      position_q <= '0;
-    end
     if (dealing_q) begin
       left_q     <= left_q - BeatBits'(count_o);
       position_q <= position_q + 1'b1;
@@ -75,6 +69,12 @@ module nfr_receiver
           beat_q <= beat_q + 1'b1;
         end
       end
+    end
+    if (tvalid_i && tready_o) begin
+      dealing_q  <= 1'b1;
+      left_q     <= tdata_i;
+      last_q     <= tlast_i;
+      position_q <= '0;
     end
     if (!rst_ni) begin
       dealing_q <= 1'b0;

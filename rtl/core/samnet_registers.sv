@@ -22,6 +22,9 @@ module samnet_registers
     output logic [           31:0] read_data_o,
 
     input logic            busy_i,        // a sample is running
+    /* verilator lint_off UNUSEDSIGNAL */
+    input logic            learns_i,      // a sample with targets starts
+    /* verilator lint_on UNUSEDSIGNAL */
     input logic [4*32-1:0] counters_i,
     input logic            dither_next_i,
 
@@ -93,6 +96,7 @@ module samnet_registers
   always_ff @(posedge clk_i) begin
     decoded_q <= access_i && !done_o && rst_ni;
     in_window_q <= in_window;
+    parameter_index_o <= IndexBits'(word - WordBits'(Window));
     refused_o <= write_i ?
         write_strobes_i != '1 || !(in_window ? value_fits : in_registers && writable) :
         !(in_window || (in_registers && readable));
@@ -100,7 +104,6 @@ module samnet_registers
 
   assign may_proceed = decoded_q && (!busy_i || !(write_i || in_window_q));
   assign parameter_request_o = may_proceed && in_window_q && !refused_o;
-  assign parameter_index_o = IndexBits'(word - WordBits'(Window));
   assign done_o = parameter_request_o ? parameter_done_i : may_proceed;
   assign store = may_proceed && write_i && !in_window_q && !refused_o;
   assign read_data_o = refused_o ? '0 : in_window_q ? 32'(parameter_i) : register_data;
@@ -157,7 +160,7 @@ module samnet_registers
   initial loaded_q = 1'b0;
 
   always @(posedge clk_i) begin
-    if (parameter_request_o && parameter_done_i && write_i && word == WordBits'(Window + Parameters - 1)) begin
+    if (parameter_request_o && parameter_done_i && write_i && parameter_index_o == IndexBits'(Parameters - 1)) begin
       loaded_q <= 1'b1;
     end
   end

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from samnet.config import Settings
+from samnet.hardware.build import Build
 from samnet.hardware.variants import Variant
 from samnet.host import registers
 from samnet.host.registers import Register
@@ -29,7 +28,7 @@ class Port(NamedTuple):
 
 
 def core_ports() -> list[Port]:
-    found = _PORT.findall((RTL / "core" / f"{CORE}.sv").read_text(encoding="utf-8"))
+    found = _PORT.findall((RTL / "bus" / f"{CORE}.sv").read_text(encoding="utf-8").partition("`ifdef")[0])
     return [
         Port(way, f"[{_TOP_BITS.get(top, top):>2}:0]" if top else " " * 6, name) for way, top, name in found
     ]
@@ -53,7 +52,7 @@ def wrapper_files(network: Network, settings: Settings, variant: Variant, ram_fo
     )
     return {
         WRAPPER_FILE: wrapper,
-        **(_ram_contents(network, variant.build(shape).lanes) if variant.lanes else {}),
+        **(_ram_contents(network, variant.build(shape)) if variant.lanes else {}),
     }
 
 
@@ -63,14 +62,9 @@ def hex_lines(words: Iterable[int], bits: int) -> bytes:
     return "".join(f"{word % modulus:0{digits}x}\n" for word in words).encode()
 
 
-def _ram_contents(network: Network, lanes: int) -> Files:
-    """As the folded engine keeps them: each neuron starts a new word of weights, with lane 0 lowest."""
-    bits = network.shape.weight_bits
-    padded = [np.pad(layer[:, :-1], ((0, 0), (0, (1 - layer.shape[1]) % lanes))) for layer in network.layers]
-    rows = np.concatenate([weights.reshape(-1, lanes) for weights in padded]) % 2**bits
-    words = (sum(weight << lane * bits for lane, weight in enumerate(row)) for row in rows.tolist())
-    thresholds = np.concatenate([layer[:, -1] for layer in network.layers])
+def _ram_contents(network: Network, build: Build) -> Files:
+    bits, (weights, thresholds) = network.shape.weight_bits, build.images(network)
     return {
-        RAM_FILES["weights"]: hex_lines(words, lanes * bits),
-        RAM_FILES["thresholds"]: hex_lines(thresholds.tolist(), bits),
+        RAM_FILES["weights"]: hex_lines(weights, build.lanes * bits),
+        RAM_FILES["thresholds"]: hex_lines(thresholds, bits),
     }

@@ -1,20 +1,17 @@
 """All of `samnet synth` for one core: area, clocks, the netlist's check and the clock rate."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from samnet.atomic import write_atomically
 from samnet.config import Config
 from samnet.errors import SamnetError
 from samnet.hardware.devices import Device
 from samnet.hardware.variants import Variant
 from samnet.network import Network, initial_network
-from samnet_flow.runs.run_folder import METRICS, RunFolder
+from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.simulation.sources import CORE, RTL
 from samnet_flow.synthesis import fit
 from samnet_flow.synthesis.check import HDL, MODELS, check_netlist
@@ -46,7 +43,8 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     """Print the figures as they come and write metrics.json. A core too large to route keeps its area."""
     shape, variant, device = request.config.shape, request.variant, request.device
     metrics: Metrics = {}
-    with _claimed(out):
+    folder = OutputFolder(out, "synth", verdicts=[METRICS], work=["core", "check", "routed"], overwrite=True)
+    with folder.claimed():
         print(f"{variant.name} core, {shape} ({shape.synapses:,} synapses), on the {device.part}", flush=True)
         try:
             fit.refuse_hopeless(variant.build(shape), device)
@@ -59,11 +57,11 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
         except DoesNotFit as error:
             message = f"{shape} as {variant.name} does not fit: {error}."
             if metrics:
-                _write(out, metrics | {"fits": False})
+                _write(folder, metrics | {"fits": False})
             if options := fit.what_would_fit(shape, variant, device, request.network is not None):
                 message += "".join(["\nThese should fit:", *(f"\n  {option}" for option in options)])
             raise SamnetError(message) from None
-        _write(out, metrics)
+        _write(folder, metrics)
     return metrics
 
 
@@ -141,25 +139,9 @@ def _clock_rate(request: Request, netlist: Netlist, clocks_per_step: float, fold
     }
 
 
-@contextmanager
-def _claimed(out: Path) -> Iterator[None]:
-    """Only an earlier synthesis is replaced. Its figures go first, so that a failure cannot seem a pass."""
-    folder = RunFolder(out, overwrite=True)
-    folder.check()
-    with folder.claimed():
-        if folder.network.exists() or not _is_ours(out / METRICS):
-            raise SamnetError(f"{out} holds another command's results; try --out {out / 'synth'}")
-        (out / METRICS).unlink(missing_ok=True)
-        yield
-
-
-def _is_ours(metrics: Path) -> bool:
-    return not metrics.exists() or b'\n  "lut4":' in metrics.read_bytes()
-
-
-def _write(out: Path, metrics: Metrics) -> None:
-    write_atomically(out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
-    print(f"wrote {out / METRICS}")
+def _write(out: OutputFolder, metrics: Metrics) -> None:
+    out.write_json(METRICS, metrics)
+    print(f"wrote {out.path / METRICS}")
 
 
 def _show(label: str, figure: str) -> None:

@@ -108,7 +108,7 @@ def read_command(
     # Yosys splits paths at spaces and slang expands patterns in them, so both see only plainly named links.
     links = folder / "linked"
     links.mkdir(parents=True, exist_ok=True)
-    arguments = [f"--top {top}", f"--unroll-limit {_UNROLL_LIMIT}"]
+    arguments = [f"--top {top}", "--single-unit", f"--unroll-limit {_UNROLL_LIMIT}"]
     arguments += [
         f"-G {json.dumps(f'{name}={value}', ensure_ascii=False)}" for name, value in parameters.items()
     ]

@@ -28,7 +28,7 @@ class Build:
     single_port: bool = False  # the weights are in the iCE40UP5K's SPRAM, and the host must load them
 
     def rtl_parameters(self) -> dict[str, int]:
-        return self.shape.rtl_parameters() | {"Lanes": self.lanes}
+        return self.shape.rtl_parameters() | {"Lanes": self.lanes, "SinglePort": int(self.single_port)}
 
     @property
     def blocks(self) -> list[int]:

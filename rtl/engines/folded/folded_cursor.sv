@@ -1,77 +1,164 @@
-// Finds where the host's weight or threshold is stored.
+// Names one weight or threshold at a time: a neuron's weights in the order of their senders, then its threshold.
 //
-// That takes a division, so the cursor counts its way there instead, one index a clock, wrapping at the end.
+// In learning it visits the neurons that erred, from the output layer down, and keeps their queue. Otherwise it
+// goes through all neurons to the host's index, wrapping at the end, since the address would take a division.
 module folded_cursor
   import samnet_pkg::*;
 #(
-    parameter  sizes_t Sizes             = '1,
-    parameter  int     Layers            = 2,
-    parameter  int     Lanes             = 10,
-    localparam int     Parameters        = parameters_below(Sizes, Layers + 1),
-    localparam int     IndexBits         = index_bits(Parameters),
-    localparam int     NeuronBits        = index_bits(neurons_below(Sizes, Layers + 1)),
-    localparam int     LaneBits          = index_bits(Lanes),
-    localparam int     WeightAddressBits = index_bits(weight_words_below(Sizes, Lanes, Layers + 1))
+    parameter  sizes_t Sizes      = '1,
+    parameter  int     Layers     = 2,
+    parameter  int     Lanes      = 10,
+    parameter  bit     SinglePort = 0,
+    localparam int     Slots      = slot_of(Sizes, Lanes, Layers + 1, 0),
+    localparam int     LayerBits  = index_bits(Layers),
+    localparam int     SlotBits   = index_bits(Slots),
+    localparam int     SenderBits = larger(index_bits(size_of(Sizes, 0)), SlotBits),
+    localparam int     WordBits   = index_bits(weight_words_below(Sizes, Lanes, Layers + 1)),
+    localparam int     IndexBits  = index_bits(parameters_below(Sizes, Layers + 1))
 ) (
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic                 request_i,
-    input  logic [IndexBits-1:0] index_i,
-    output logic                 found_o,    // one pulse for each request
+    // A neuron joins the queue if its error is not zero.
+    input error_t                queued_error_i,
+    input logic   [SlotBits-1:0] queued_slot_i,
 
-    output logic [WeightAddressBits-1:0] address_o,
-    output logic [         LaneBits-1:0] lane_o,
-    output logic [       NeuronBits-1:0] neuron_o,
-    output logic                         at_threshold_o
+    input  logic learn_i,     // once the outputs' errors are queued
+    input  logic drained_i,   // the last threshold named is being written, and none follows it
+    output logic learning_o,
+    output logic learned_o,
+
+    input logic                 request_i,
+    input logic [IndexBits-1:0] index_i,
+
+    output logic                    updates_o,
+    output logic                    found_o,         // one pulse for each request
+    output logic                    at_threshold_o,
+    output logic   [ LayerBits-1:0] layer_o,         // 0 is the first hidden layer
+    output logic   [  SlotBits-1:0] slot_o,
+    output logic   [SenderBits-1:0] sender_o,        // an input's number, or a hidden neuron's slot
+    output logic   [  WordBits-1:0] word_o,
+    output error_t                  error_o,
+    output logic                    first_o,         // of the layer's neurons that erred
+    output logic                    last_o
 );
 
-  localparam int LayerBits = index_bits(Layers);
-  localparam int SenderBits = index_bits(widest(Sizes, 0, Layers - 1));
+  localparam int Neurons = neurons_below(Sizes, Layers + 1);
+  localparam int QueueBits = $clog2(Neurons + 1);
+  localparam int LaneBits = $clog2(Lanes);
+  localparam logic [SenderBits-1:0] LaneMask = SenderBits'((1 << LaneBits) - 1);
 
-  logic [SenderBits-1:0] last_sender[Layers];
-  logic [NeuronBits-1:0] last_neuron[Layers];
+  typedef enum logic [2:0] {
+    Fetch,
+    Aim,
+    Weights,
+    Threshold,
+    Drain
+  } state_e;
+
+  logic [WordBits-1:0] first_row[Layers], row_words[Layers];
+  logic [SenderBits-1:0] first_sender[Layers], last_sender[Layers];
+  logic [SlotBits-1:0] last_slot[Layers];
+  logic paced[Layers];
 
   for (genvar n = 0; n < Layers; n++) begin : gen_layer
-    assign last_sender[n] = SenderBits'(size_of(Sizes, n) - 1);
-    assign last_neuron[n] = NeuronBits'(neurons_below(Sizes, n + 2) - 1);
+    localparam int Last = size_of(Sizes, n) - 1;
+
+    assign first_row[n] = WordBits'(first_row_of(Sizes, Lanes, n + 1));
+    assign row_words[n] = WordBits'(blocks_of(Sizes, Lanes, n + 1));
+    assign first_sender[n] = SenderBits'(n == 0 ? 0 : slot_of(Sizes, Lanes, n, 0));
+    assign last_sender[n] = SenderBits'(n == 0 ? Last : slot_of(Sizes, Lanes, n, Last));
+    assign last_slot[n] = SlotBits'(slot_of(Sizes, Lanes, n + 1, size_of(Sizes, n + 1) - 1));
+    // With one sender, a word would otherwise be read for the next neuron in the clock of its write.
+    assign paced[n] = SinglePort || Last == 0;
   end
 
-  logic [IndexBits-1:0] index_q;
-  logic [LayerBits-1:0] layer_q;
-  logic [SenderBits-1:0] sender_q;
-  logic arrived, answered_q, advance;
+  // Filling the lane's bits with ones makes the next slot the first of the next block.
+  function automatic logic [SenderBits-1:0] following(logic [SenderBits-1:0] slot, logic may_wrap, logic wrap);
+    logic block_ends;
+    block_ends = 2 ** LaneBits != Lanes && may_wrap && (slot & LaneMask) == SenderBits'(Lanes - 1);
+    return (slot | (block_ends || wrap ? LaneMask : '0)) + 1'b1;
+  endfunction
 
+  state_e state_q;
+  logic [QueueBits-1:0] head_q, tail_q, layer_end_q;
+  logic [SlotBits-1:0] head_slot;
+  logic [IndexBits-1:0] index_q;
+  error_t head_error;
+  logic turn_q, answered_q, arrived, moves, fetches, layer_ends, restarts;
+
+  folded_ram #(.Depth(Neurons), .SliceBits(SlotBits + 2)) u_queue (
+      .clk_i,
+      .read_address_i (index_bits(Neurons)'(head_q)),
+      .data_o         ({head_error, head_slot}),
+      .write_i        (queued_error_i != '0),
+      .write_address_i(index_bits(Neurons)'(tail_q)),
+      .data_i         ({queued_error_i, queued_slot_i})
+  );
+
+  assign last_o = head_q == layer_end_q;
+  assign at_threshold_o = state_q == Threshold;
   assign arrived = index_q == index_i;
-  assign advance = request_i && !arrived;
+
+  // Paced weights are read on every other clock, and written on those between.
+  assign updates_o = learning_o && (at_threshold_o || (state_q == Weights && (turn_q || !paced[layer_o])));
+  assign moves = updates_o || (request_i && !arrived && state_q != Aim);
+  assign fetches = learning_o && (state_q == Fetch || at_threshold_o) && !last_o;
+  assign learned_o = state_q == Fetch && last_o;
+  assign layer_ends = slot_o == last_slot[layer_o];
+  assign restarts =
+      !rst_ni || learned_o || (moves && !learning_o && at_threshold_o && slot_o == last_slot[Layers-1]);
 
   always_ff @(posedge clk_i) begin
-    answered_q <= request_i && arrived;
-    found_o    <= request_i && arrived && !answered_q && rst_ni;
-    if (advance) begin
-      index_q <= index_q + 1'b1;
-      if (at_threshold_o) begin
-        at_threshold_o <= 1'b0;
-        sender_q       <= '0;
-        lane_o         <= '0;
-        address_o      <= address_o + 1'b1;
-        neuron_o       <= neuron_o + 1'b1;
-        if (neuron_o == last_neuron[layer_q]) layer_q <= layer_q + 1'b1;
-      end else if (sender_q == last_sender[layer_q]) begin
-        at_threshold_o <= 1'b1;
-      end else begin
-        sender_q <= sender_q + 1'b1;
-        lane_o   <= lane_o + 1'b1;
-        if (lane_o == LaneBits'(Lanes - 1)) begin
-          lane_o    <= '0;
-          address_o <= address_o + 1'b1;
-        end
-      end
+    turn_q     <= !turn_q && rst_ni;
+    answered_q <= request_i && arrived && state_q != Aim;
+    found_o    <= request_i && arrived && state_q != Aim && !answered_q && rst_ni;
+    if (queued_error_i != '0) tail_q <= tail_q + 1'b1;
+    if (moves) index_q <= index_q + 1'b1;
+
+    if (state_q == Aim) begin
+      state_q  <= Weights;
+      sender_o <= first_sender[layer_o];
+      word_o   <= first_row[layer_o] + WordBits'(slot_o >> LaneBits);
+    end else if (moves && !at_threshold_o) begin
+      if (sender_o == last_sender[layer_o]) state_q <= Threshold;
+      sender_o <= following(sender_o, layer_o != '0, 1'b0);
+      word_o   <= word_o + row_words[layer_o];
     end
-    if (!rst_ni || (advance && index_q == IndexBits'(Parameters - 1))) begin
-      {index_q, layer_q, sender_q} <= '0;
-      {address_o, lane_o, neuron_o, at_threshold_o} <= '0;
+
+    if (fetches) begin
+      state_q <= Aim;
+      slot_o  <= head_slot;
+      error_o <= head_error;
+      first_o <= state_q == Fetch;
+      head_q  <= head_q + 1'b1;
+    end else if (moves && at_threshold_o) begin
+      state_q <= state_e'(learning_o ? Drain : Aim);
+      slot_o  <= SlotBits'(following(SenderBits'(slot_o), 1'b1, layer_ends));
+      if (!learning_o && layer_ends) layer_o <= layer_o + 1'b1;
+    end
+
+    if (learn_i || (state_q == Drain && drained_i)) begin
+      learning_o  <= 1'b1;
+      state_q     <= Fetch;
+      layer_o     <= learn_i ? LayerBits'(Layers - 1) : layer_o - 1'b1;
+      layer_end_q <= tail_q;
+    end
+
+    if (restarts) begin
+      learning_o <= 1'b0;
+      state_q    <= Aim;
+      {layer_o, slot_o, error_o, index_q, head_q, tail_q} <= '0;
     end
   end
+
+`ifndef SYNTHESIS
+  always @(posedge clk_i) begin
+    if (rst_ni) begin
+      queue_has_room: assert (queued_error_i == '0 || tail_q < QueueBits'(Neurons));
+      host_waits_for_learning: assert (!(request_i && (learning_o || learn_i)));
+    end
+  end
+`endif
 
 endmodule

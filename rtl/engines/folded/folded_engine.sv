@@ -1,28 +1,31 @@
-// The network folded onto Lanes synapses and one neuron, over block RAM.
+// The network folded onto Lanes accumulators and one neuron. It is driven by events: it reads only the weights
+// of senders that fired, and updates only those of neurons that erred.
 //
-// Each word of weights goes down one pipeline:
-//   issue   the sequencer, or the host's cursor, names it
-//   read    its neuron's error is looked up
-//   update  the lanes apply the last step's update
-//   sum     it is written back; forward, the lanes are added; backward, each lane adds to its feedback
-//   gather  forward, a neuron's words are added; backward, the feedback becomes errors
-//   charge  eq. 1, and the threshold's update
-//   fire    eq. 2 to 5
-//   emit    a hidden spike goes to the senders, an output spike meets its teacher
+// A neuron's slot, its address in every memory, is its block with its lane in the low bits. The forward stages:
+//   walk    the walker names a sender in the list of those that fired, or ends the block
+//   deal    that sender's word of weights is read; or a neuron of the ended block is named
+//   fetch   the lanes add the word; or the neuron's potential arrives
+//   charge  eq. 1
+//   fire    eq. 2 to 5; a hidden neuron that fires joins its layer's list
+//   emit    the potential and the trace are stored; an output's spike meets its teacher
+// The next step follows close behind. If an output has erred, it is dropped, and begun again after learning.
 module folded_engine
   import samnet_pkg::*;
 #(
     parameter  sizes_t Sizes          = '1,
     parameter  int     Layers         = 2,
     parameter  int     Tc             = 20,
+    parameter  int     Settle         = Tc,
     parameter  int     FracBits       = 16,
     parameter  int     WeightBits     = 18,
     parameter  int     PotentialBits  = 24,
     parameter  int     Lanes          = 10,
+    parameter  bit     SinglePort     = 0,
     parameter          WeightsFile    = "",
     parameter          ThresholdsFile = "",
     localparam int     CountBits      = $clog2(Tc + 1),
-    localparam int     IndexBits      = index_bits(parameters_below(Sizes, Layers + 1))
+    localparam int     IndexBits      = index_bits(parameters_below(Sizes, Layers + 1)),
+    localparam int     Channels       = trace_channels(Sizes, Layers, Lanes)
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
@@ -35,304 +38,334 @@ module folded_engine
     output logic        [ CountBits-1:0] tally_o,
     input  logic        [ IndexBits-1:0] parameter_index_i,
     input  logic signed [WeightBits-1:0] parameter_i,
-    output logic signed [WeightBits-1:0] parameter_o
+    output logic signed [WeightBits-1:0] parameter_o,
+    output trace_t                       trace_o          [Channels]
 );
 
-  localparam int Neurons = neurons_below(Sizes, Layers + 1);
-  localparam int Words = words_below(Sizes, Lanes, Layers);
-  localparam int WeightWords = weight_words_below(Sizes, Lanes, Layers + 1);
+  localparam int Inputs = size_of(Sizes, 0);
+  localparam int Hidden = widest(Sizes, 1, Layers - 1);
+  localparam int HiddenLists = Layers > 2 ? 2 : 1;
+  localparam int Slots = slot_of(Sizes, Lanes, Layers + 1, 0);
   localparam int LayerBits = index_bits(Layers);
-  localparam int NeuronBits = index_bits(Neurons);
-  localparam int WordBits = index_bits(Words);
-  localparam int LaneBits = index_bits(Lanes);
-  localparam int WeightAddressBits = index_bits(WeightWords);
-  localparam int StepBits = step_bits(FracBits);
-  localparam int WordSumBits = WeightBits + $clog2(Lanes);
-  localparam int DriveBits = WeightBits + $clog2(larger(widest(Sizes, 0, Layers - 1), Lanes));
-  localparam int FeedbackBits =
-      WeightBits - FracBits + FeedbackFracBits + $clog2(widest(Sizes, 2, Layers) + 1);
+  localparam int SlotBits = index_bits(Slots);
+  localparam int BlockBits = SlotBits - $clog2(Lanes);
+  localparam int WordBits = index_bits(weight_words_below(Sizes, Lanes, Layers + 1));
+  localparam int DriveBits = WeightBits + $clog2(larger(Inputs, Hidden));
   localparam logic [LayerBits-1:0] OutputLayer = LayerBits'(Layers - 1);
 
   typedef struct packed {
-    logic                         forward;
-    logic                         backward;
-    logic                         host;
-    logic [LayerBits-1:0]         layer;
-    logic [WeightAddressBits-1:0] address;
-    logic [WordBits-1:0]          word;
-    logic [NeuronBits-1:0]        neuron;
-    logic [LaneBits-1:0]          neuron_lane;
-    logic                         first;
-    logic                         last;
-    logic                         layer_ends;
-  } job_t;
+    logic                 valid;
+    logic [SlotBits-1:0]  slot;
+    logic [LayerBits-1:0] layer;
+    logic                 last;        // of its layer
+    logic                 first_step;
+  } neuron_t;
 
-  localparam job_t KindBits = {3'b111, ($bits(job_t) - 3)'(0)};
+  neuron_t deal, fetch, charge, fire, emit;
 
-  // Later stages need fewer fields, and synthesis drops the rest.
-  /* verilator lint_off UNUSEDSIGNAL */
-  job_t issue, read, update, sum, gather, charge, fire, emit;
-  layer_settings_t read_settings, charge_settings;
-  /* verilator lint_on UNUSEDSIGNAL */
+  logic sample_runs_q;  // from its start to its end
+  logic running_q, running;  // the forward pass
+  logic outputs_done_q, erred_q, halts_q, learning, learned, step_ends;
 
-  // ---- Issue
+  assign running = running_q && !halts_q;
 
-  logic issuing, issuing_backward, encoding, final_pass;
-  logic step_ends_q;
-  logic erred_q;  // an output has erred in this step
-  logic owed_q;  // an output erred in the last step, so an update is owed
-  logic [WeightAddressBits-1:0] pass_address, host_address;
-  logic [NeuronBits-1:0] pass_neuron, host_neuron;
-  logic [WordBits-1:0] neuron_word;
-  logic [LaneBits-1:0] host_lane;
-  logic host_at_threshold;
+  // ---- Walk
 
-  assign final_pass = command_i.train ? timing_i.over : timing_i.last;
+  logic [LayerBits-1:0] walk_layer;
+  logic [BlockBits-1:0] walk_block, deal_block;
+  logic [$clog2(larger(Inputs, Hidden)+1)-1:0] walk_position;
+  logic [HiddenLists-1:0] hidden_whole;
+  logic walk_odd_step, walk_from_inputs, walk_list, walk_adds, walk_block_ends, walk_layer_ends;
+  logic input_present, input_whole, hidden_present;
 
-  folded_sequencer #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes)) u_sequencer (
+  assign walk_from_inputs = walk_layer == '0;
+  assign walk_list = HiddenLists > 1 && !walk_layer[0];
+
+  folded_walker #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes)) u_walker (
       .clk_i,
-      .rst_ni,
-      .start_i      (command_i.start),
-      .encoding_i   (encoding),
-      .step_ends_i  (step_ends_q),
-      .final_pass_i (final_pass),
-      .erred_i      (erred_q),
-      .valid_o      (issuing),
-      .backward_o   (issuing_backward),
-      .layer_o      (issue.layer),
-      .address_o    (pass_address),
-      .word_o       (issue.word),
-      .neuron_o     (pass_neuron),
-      .neuron_word_o(neuron_word),
-      .neuron_lane_o(issue.neuron_lane),
-      .first_o      (issue.first),
-      .last_o       (issue.last),
-      .layer_ends_o (issue.layer_ends)
+      .start_i           (command_i.start),
+      .running_i         (running),
+      .layer_o           (walk_layer),
+      .odd_step_o        (walk_odd_step),
+      .block_o           (walk_block),
+      .position_o        (walk_position),
+      .present_i         (walk_from_inputs ? input_present : hidden_present),
+      .whole_i           (walk_from_inputs ? input_whole : hidden_whole[walk_list]),
+      .adds_o            (walk_adds),
+      .block_ends_o      (walk_block_ends),
+      .layer_ends_o      (walk_layer_ends),
+      .deals_o           (deal.valid),
+      .dealt_slot_o      (deal.slot),
+      .dealt_layer_o     (deal.layer),
+      .dealt_last_o      (deal.last),
+      .dealt_first_step_o(deal.first_step)
   );
 
-  folded_cursor #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes)) u_cursor (
+  logic [larger(index_bits(Inputs), SlotBits)-1:0] sender;
+  logic [TraceBits-1:0] input_trace, hidden_trace;
+  logic [WordBits-1:0] input_row, hidden_row;
+  trace_t input_event, write_event;
+
+  folded_inputs #(
+      .Neurons (Inputs),
+      .Tc      (Tc),
+      .Steps   (Settle + Tc),
+      .RowBits (WordBits),
+      .RowWords(blocks_of(Sizes, Lanes, 1))
+  ) u_inputs (
       .clk_i,
-      .rst_ni,
-      .request_i     (command_i.parameter_request),
-      .index_i       (parameter_index_i),
-      .found_o       (issue.host),
-      .address_o     (host_address),
-      .lane_o        (host_lane),
-      .neuron_o      (host_neuron),
-      .at_threshold_o(host_at_threshold)
+      .rewind_i      (command_i.packet_ended || report_o.sample_ends || !rst_ni),
+      .load_i        (command_i.count_is_input),
+      .count_i,
+      .running_i     (sample_runs_q),
+      .odd_step_i    (timing_i.step[0]),
+      .step_ends_i   (step_ends),
+      .list_i        (walk_odd_step),
+      .position_i    ($clog2(Inputs + 1)'(walk_position)),
+      .present_o     (input_present),
+      .whole_o       (input_whole),
+      .row_o         (input_row),
+      .learning_i    (learning),
+      .sender_i      (index_bits(Inputs)'(sender)),
+      .sender_trace_o(input_trace),
+      .event_o       (input_event)
   );
 
-  assign issue.forward = issuing && !issuing_backward;
-  assign issue.backward = issuing && issuing_backward;
-  assign issue.address = issue.host ? host_address : pass_address;
-  assign issue.neuron = issue.host ? host_neuron : pass_neuron;
+  // ---- Deal and fetch
 
-  always_ff @(posedge clk_i) begin
-    {read, update, sum, gather, charge, fire, emit} <=
-        {issue, read, update, sum, gather, charge, fire} & ~{7{rst_ni ? job_t'(0) : KindBits}};
-  end
-
-  // ---- Read: an error is a sign from the backward pass, masked by what the neuron accepted when it fired.
-  // An output neuron has no sign, and stores its error as the mask.
-
-  error_t read_accepts, read_sign, read_error, emit_accepts, emit_output_error;
-  error_t update_error, sum_error, gather_error, charge_error;  // to learn from
-  error_t update_feedback, sum_feedback;  // to pass backward
-  logic [2*Lanes-1:0] read_signs, gather_signs;
-  logic neuron_emits, output_emits;
-
-  assign neuron_emits = emit.forward && emit.last;
-  assign output_emits = neuron_emits && emit.layer == OutputLayer;
-
-  folded_ram #(.Depth(Neurons), .SliceBits(2)) u_accepts (
-      .clk_i,
-      .read_address_i (pass_neuron),
-      .data_o         (read_accepts),
-      .write_i        (neuron_emits),
-      .write_address_i(emit.neuron),
-      .data_i         (output_emits ? emit_output_error : emit_accepts)
-  );
-
-  folded_ram #(.Depth(Words), .SliceBits(2 * Lanes)) u_signs (
-      .clk_i,
-      .read_address_i (neuron_word),
-      .data_o         (read_signs),
-      .write_i        (gather.backward && gather.last),
-      .write_address_i(gather.word),
-      .data_i         (gather_signs)
-  );
-
-  assign read_sign = read.layer == OutputLayer ? '1 : 2'(read_signs >> {read.neuron_lane, 1'b0});
-  assign read_error = read_accepts & read_sign;
-  assign read_settings = layers_i[2'(read.layer)];
-
-  always_ff @(posedge clk_i) begin
-    update_error    <= read.forward && owed_q && read_settings.learn ? read_error : '0;
-    update_feedback <= read.backward ? read_error : '0;
-    {sum_error, gather_error, charge_error} <= {update_error, sum_error, gather_error};
-    sum_feedback <= update_feedback;
-  end
-
-  // ---- Update, sum and gather
-
-  logic [Lanes*(StepBits+1)-1:0] update_senders;
-  logic [Lanes*WeightBits-1:0] update_weights, sum_weights, sum_drives;
-  logic signed [WeightBits-1:0] lane_weight[Lanes];
-  logic [Lanes-1:0] sum_saturated;
-  logic signed [WordSumBits-1:0] sum_total, gather_total;
+  logic deal_from_inputs, deal_adds, deal_block_ends, fetch_adds, fetch_block_ends;
+  logic [WordBits-1:0] deal_word, learner_word, write_word;
+  logic [SlotBits-1:0] learner_slot, write_slot;
+  logic [Lanes*WeightBits-1:0] weights;
+  logic signed [WeightBits-1:0] threshold;
   logic signed [DriveBits-1:0] charge_drive;
-  logic host_writes_weight;
-
-  assign host_writes_weight = command_i.parameter_write && !host_at_threshold;
-
-  folded_ram #(.Depth(WeightWords), .SliceBits(Lanes * WeightBits), .File(WeightsFile)) u_weights (
-      .clk_i,
-      .read_address_i (read.address),
-      .data_o         (update_weights),
-      .write_i        ((sum.forward && sum_error != '0) || (sum.host && host_writes_weight)),
-      .write_address_i(sum.address),
-      .data_i         (sum_weights)
-  );
-
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_lane
-    folded_lane #(.FracBits(FracBits), .WeightBits(WeightBits), .FeedbackBits(FeedbackBits)) u_lane (
-        .clk_i,
-        .update_valid_i      (update.forward || update.backward || update.host),
-        .update_error_i      (update_error),
-        .update_weight_i     (update_weights[lane*WeightBits+:WeightBits]),
-        .update_step_i       (update_senders[lane*(StepBits+1)+:StepBits]),
-        .update_spike_i      (update_senders[lane*(StepBits+1)+StepBits]),
-        .update_replace_i    (update.host && host_writes_weight && host_lane == LaneBits'(lane)),
-        .update_replacement_i(parameter_i),
-        .sum_backward_i      (sum.backward),
-        .sum_first_i         (sum.first),
-        .sum_error_i         (sum_feedback),
-        .sum_weight_o        (lane_weight[lane]),
-        .sum_drive_o         (sum_drives[lane*WeightBits+:WeightBits]),
-        .sum_saturated_o     (sum_saturated[lane]),
-        .gather_level_i      (settings_i.level),
-        .gather_sign_o       (gather_signs[2*lane+:2])
-    );
-
-    assign sum_weights[lane*WeightBits+:WeightBits] = lane_weight[lane];
-  end
-
-  sam_sum #(.Count(Lanes), .Bits(WeightBits)) u_sum (
-      .terms_i(sum_drives),
-      .sum_o  (sum_total)
-  );
+  logic write_weight, write_threshold;
 
   always_ff @(posedge clk_i) begin
-    gather_total <= sum_total;
-    if (gather.forward) begin
-      charge_drive <= (gather.first ? DriveBits'(0) : charge_drive) + DriveBits'(gather_total);
-    end
+    {deal_from_inputs, deal_block} <= {walk_from_inputs, walk_block};
+    {deal_adds, deal_block_ends} <= {walk_adds, walk_block_ends};
+    {fetch_adds, fetch_block_ends} <= {deal_adds, deal_block_ends};
+    {fetch, charge, fire, emit} <= {deal, fetch, charge, fire};
+    if (!running || !rst_ni) {fetch.valid, charge.valid, fire.valid, emit.valid} <= '0;
   end
+
+  assign deal_word = (deal_from_inputs ? input_row : hidden_row) + WordBits'(deal_block);
+
+  folded_parameters #(
+      .Sizes         (Sizes),
+      .Layers        (Layers),
+      .WeightBits    (WeightBits),
+      .Lanes         (Lanes),
+      .SinglePort    (SinglePort),
+      .WeightsFile   (WeightsFile),
+      .ThresholdsFile(ThresholdsFile)
+  ) u_parameters (
+      .clk_i,
+      .rst_ni,
+      .read_word_i      (running_q ? deal_word : learner_word),
+      .weights_o        (weights),
+      .read_slot_i      (running_q ? charge.slot : learner_slot),
+      .threshold_o      (threshold),
+      .write_weight_i   (write_weight),
+      .write_threshold_i(write_threshold),
+      .write_word_i     (write_word),
+      .write_slot_i     (write_slot),
+      .value_i          (parameter_o),
+      .reported_i       (write_event)
+  );
+
+  folded_lanes #(.Lanes(Lanes), .WeightBits(WeightBits), .DriveBits(DriveBits)) u_lanes (
+      .clk_i,
+      .clear_i  (!running_q),
+      .add_i    (fetch_adds),
+      .weights_i(weights),
+      .finish_i (fetch_block_ends),
+      .shift_i  (fetch.valid),
+      .drive_o  (charge_drive)
+  );
 
   // ---- Charge and fire
 
-  logic signed [WeightBits-1:0] fire_threshold;
-  logic neuron_fires, threshold_saturated, potential_saturated, emit_spike;
+  logic signed [PotentialBits-1:0] emit_potential;
+  logic fire_spike, emits, emit_spike, emit_saturated, hidden_fires;
+  error_t hidden_accepts;
 
-  assign charge_settings = layers_i[2'(charge.layer)];
-  assign neuron_fires = fire.forward && fire.last;
+  assign emits = emit.valid && !halts_q;
 
-  folded_layer #(
-      .Neurons      (Neurons),
+  folded_neurons #(
+      .Slots        (Slots),
       .FracBits     (FracBits),
       .WeightBits   (WeightBits),
       .PotentialBits(PotentialBits),
-      .DriveBits    (DriveBits),
-      .File         (ThresholdsFile)
-  ) u_layer (
+      .DriveBits    (DriveBits)
+  ) u_neurons (
       .clk_i,
-      .binary_teacher_i(settings_i.binary_teacher),
-      .reset_i                   (settings_i.reset),
-      .window_i                  (settings_i.window),
-      .first_step_i              (timing_i.first),
-      .gather_neuron_i           (gather.neuron),
-      .charge_valid_i            ((charge.forward && charge.last) || charge.host),
-      .charge_drive_i            (charge_drive),
-      .charge_error_i            (charge_error),
-      .charge_rate_i             (charge_settings.threshold_rate),
-      .charge_replace_i          (charge.host && command_i.parameter_write && host_at_threshold),
-      .charge_replacement_i      (parameter_i),
-      .fire_valid_i              (neuron_fires || fire.host),
-      .fire_neuron_i             (fire.neuron),
-      .fire_threshold_o          (fire_threshold),
-      .fire_threshold_saturated_o(threshold_saturated),
-      .fire_potential_saturated_o(potential_saturated),
-      .emit_spike_o              (emit_spike),
-      .emit_accepts_o            (emit_accepts)
+      .binary_teacher_i  (settings_i.binary_teacher),
+      .reset_i           (settings_i.reset),
+      .window_i          (settings_i.window),
+      .deal_slot_i       (deal.slot),
+      .fetch_first_step_i(fetch.first_step),
+      .charge_i          (charge.valid),
+      .charge_drive_i    (charge_drive),
+      .fire_slot_i       (fire.slot),
+      .fire_threshold_i  (threshold),
+      .fire_spike_o      (fire_spike),
+      .emit_i            (emits),
+      .emit_slot_i       (emit.slot),
+      .emit_first_step_i (emit.first_step),
+      .emit_spike_o      (emit_spike),
+      .emit_potential_o  (emit_potential),
+      .emit_saturated_o  (emit_saturated),
+      .learning_i        (learning),
+      .sender_i          (SlotBits'(sender)),
+      .sender_trace_o    (hidden_trace),
+      .sender_accepts_o  (hidden_accepts)
   );
 
-  assign parameter_o = host_at_threshold ? fire_threshold : lane_weight[host_lane];
+  // Each hidden neuron's row of weights to the layer above.
+  logic [WordBits-1:0] first_row[Layers], row_words[Layers], fire_row_q;
+  int first_neuron[Layers], first_slot[Layers];
 
-  // ---- Emit. The next step's inputs are encoded while the output layer runs, as the senders are free then.
+  for (genvar n = 0; n < Layers; n++) begin : gen_layer
+    localparam int Above = smaller(n + 2, Layers);
 
-  logic hidden_layers_end, input_valid, input_last, input_spike, first_encoding_q;
+    assign first_row[n] = WordBits'(first_row_of(Sizes, Lanes, n + 3 > Layers ? 2 : n + 3));
+    assign row_words[n] = WordBits'(blocks_of(Sizes, Lanes, Above));
+    assign first_neuron[n] = Inputs + neurons_below(Sizes, n + 1);
+    assign first_slot[n] = slot_of(Sizes, Lanes, n + 1, 0);
+  end
 
-  assign hidden_layers_end = fire.forward && fire.layer_ends && fire.layer == OutputLayer - 1'b1;
+  assign hidden_fires = fire.valid && fire.layer != OutputLayer;
 
-  folded_inputs #(.Neurons(size_of(Sizes, 0)), .Tc(Tc)) u_inputs (
+  always_ff @(posedge clk_i) begin
+    if (hidden_fires) fire_row_q <= fire.last ? first_row[fire.layer] : fire_row_q + row_words[fire.layer];
+    if (!running_q) fire_row_q <= first_row[OutputLayer];
+  end
+
+  folded_fired #(.Senders(Hidden), .Lists(HiddenLists), .RowBits(WordBits)) u_fired (
       .clk_i,
-      .rst_ni,
-      .rewind_i(command_i.packet_ended),
-      .load_i  (command_i.count_is_input),
-      .count_i,
-      .encode_i(command_i.start || (hidden_layers_end && !final_pass)),
-      .busy_o  (encoding),
-      .valid_o (input_valid),
-      .last_o  (input_last),
-      .spike_o (input_spike)
+      .empty_i     (running_q ? HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list : '1),
+      .whole_o     (hidden_whole),
+      .write_list_i(fire.layer[0]),
+      .append_i    (hidden_fires && fire_spike),
+      .row_i       (fire_row_q),
+      .close_i     (hidden_fires && fire.last),
+      .read_list_i (walk_list),
+      .position_i  ($clog2(Hidden + 1)'(walk_position)),
+      .present_o   (hidden_present),
+      .row_o       (hidden_row)
   );
 
-  folded_senders #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes), .FracBits(FracBits)) u_senders (
-      .clk_i,
-      .rst_ni,
-      .layers_i,
-      .rounding_i(settings_i.rounding),
-      .valid_i     (input_valid || (neuron_emits && !output_emits)),
-      .first_step_i(input_valid ? first_encoding_q : timing_i.first),
-      .layer_ends_i(input_valid ? input_last : emit.layer_ends),
-      .spike_i     (input_valid ? input_spike : emit_spike),
-      .word_i      (read.word),
-      .senders_o   (update_senders)
-  );
+  // ---- Emit
+
+  logic output_emits, outputs_end, errs, potential_saturated_q;
+  error_t emit_error;
+
+  assign output_emits = emit.valid && emit.layer == OutputLayer;
+  assign outputs_end = output_emits && emit.last;
+  assign errs = output_emits && command_i.train && emit_error != '0;
 
   folded_outputs #(.Neurons(size_of(Sizes, Layers)), .Tc(Tc)) u_outputs (
       .clk_i,
       .timed_errors_i(settings_i.timed_errors),
-      .decoded_i   (timing_i.decoded),
-      .last_step_i (timing_i.last),
-      .rewind_i    (command_i.packet_ended || !rst_ni),
-      .load_i      (command_i.count_is_teacher),
+      .first_step_i  (timing_i.first),
+      .decoded_i     (timing_i.decoded),
+      .last_step_i   (timing_i.last),
+      .rewind_i      (command_i.packet_ended || !rst_ni),
+      .load_i        (command_i.count_is_teacher),
       .count_i,
-      .valid_i     (output_emits && !timing_i.over),
-      .spike_i     (emit_spike),
-      .error_o     (emit_output_error),
-      .tally_next_i(command_i.tally_next),
+      .valid_i       (output_emits),
+      .spike_i       (emit_spike),
+      .error_o       (emit_error),
+      .tally_next_i  (command_i.tally_next),
       .tally_o
   );
 
-  logic teaching;
-
-  assign teaching = command_i.train && !timing_i.over;
+  folded_learner #(
+      .Sizes     (Sizes),
+      .Layers    (Layers),
+      .FracBits  (FracBits),
+      .WeightBits(WeightBits),
+      .Lanes     (Lanes),
+      .SinglePort(SinglePort)
+  ) u_learner (
+      .clk_i,
+      .rst_ni,
+      .level_i          (settings_i.level),
+      .rounding_i       (settings_i.rounding),
+      .layers_i,
+      .step_i           (timing_i.step),
+      .output_error_i   (output_emits && command_i.train ? emit_error : 2'b0),
+      .output_slot_i    (emit.slot),
+      .learn_i          (outputs_done_q && erred_q),
+      .learning_o       (learning),
+      .learned_o        (learned),
+      .saturated_o      (report_o.weight_saturated),
+      .sender_o         (sender),
+      .input_trace_i    (input_trace),
+      .hidden_trace_i   (hidden_trace),
+      .hidden_accepts_i (hidden_accepts),
+      .read_word_o      (learner_word),
+      .weights_i        (weights),
+      .read_slot_o      (learner_slot),
+      .threshold_i      (threshold),
+      .write_weight_o   (write_weight),
+      .write_threshold_o(write_threshold),
+      .write_word_o     (write_word),
+      .write_slot_o     (write_slot),
+      .value_o          (parameter_o),
+      .request_i        (command_i.parameter_request),
+      .host_writes_i    (command_i.parameter_write),
+      .index_i          (parameter_index_i),
+      .host_value_i     (parameter_i),
+      .host_done_o      (report_o.parameter_done),
+      .event_o          (write_event)
+  );
 
   always_ff @(posedge clk_i) begin
-    step_ends_q <= rst_ni && output_emits && emit.layer_ends;
-    if (output_emits && teaching && emit_output_error != '0) erred_q <= 1'b1;
-    if (hidden_layers_end) first_encoding_q <= 1'b0;
-    if (step_ends_q) {owed_q, erred_q} <= {erred_q, 1'b0};
-    if (command_i.start) {owed_q, erred_q, first_encoding_q} <= 3'b001;
+    outputs_done_q <= outputs_end;
+    erred_q <= errs || (erred_q && !outputs_done_q);
+    halts_q <= outputs_end && (errs || erred_q || timing_i.last);
+    step_ends <= (outputs_end && !errs && !erred_q) || learned;
+    potential_saturated_q <= emits && emit_saturated;
+    if (halts_q) running_q <= 1'b0;
+    if (command_i.start || (learned && !timing_i.last)) running_q <= 1'b1;
+    if (command_i.start) sample_runs_q <= 1'b1;
+    if (report_o.sample_ends) sample_runs_q <= 1'b0;
+    if (!rst_ni) begin
+      {outputs_done_q, erred_q, halts_q, step_ends, potential_saturated_q, running_q, sample_runs_q} <= '0;
+    end
   end
 
-  assign report_o.step_ends = step_ends_q;
-  assign report_o.sample_ends = step_ends_q && final_pass;
-  assign report_o.dither_next = step_ends_q && teaching;
-  assign report_o.weight_saturated =
-      (sum.forward && sum_saturated != '0) || (neuron_fires && threshold_saturated);
-  assign report_o.potential_saturated = neuron_fires && potential_saturated && !timing_i.over;
-  assign report_o.parameter_done = emit.host;
+  assign report_o.step_ends = step_ends;
+  assign report_o.sample_ends = step_ends && timing_i.last;
+  assign report_o.dither_next = emits && emit.last && emit.layer == '0 && command_i.train;
+  assign report_o.potential_saturated = potential_saturated_q;
+
+  // ---- The trace port. A neuron that emits as a step ends belongs to the next step.
+
+  assign trace_o[0] = input_event;
+  assign trace_o[1] = trace_event(
+      emits,
+      TraceNeuron,
+      timing_i.step + 16'(step_ends),
+      first_neuron[emit.layer] + neuron_in(Lanes, int'(emit.slot) - first_slot[emit.layer]),
+      {31'(emit_potential), emit_spike}
+  );
+  assign trace_o[2] = write_event;
+
+  for (genvar channel = 3; channel < Channels; channel++) begin : gen_unused
+    assign trace_o[channel] = '0;
+  end
+
+`ifndef SYNTHESIS
+  always @(posedge clk_i) begin
+    if (rst_ni) begin
+      memories_have_one_user: assert (!(running_q && (learning || command_i.parameter_request)));
+      only_hidden_neurons_are_dropped: assert (!(halts_q && output_emits));
+      samples_do_not_overlap: assert (!(command_i.start && sample_runs_q));
+    end
+  end
+`endif
 
 endmodule

@@ -9,6 +9,7 @@ module folded_outputs
     input logic clk_i,
 
     input logic timed_errors_i,
+    input logic first_step_i,
     input logic decoded_i,
     input logic last_step_i,
 
@@ -29,7 +30,6 @@ module folded_outputs
   logic signed [1:0] surplus, next_surplus;
   logic teacher;
 
-  // The first window clears the surplus and the tally.
   folded_ring #(.Depth(Neurons), .Bits(3 * CountBits + 2)) u_state (
       .clk_i,
       .rewind_i,
@@ -52,11 +52,11 @@ module folded_outputs
       .last_step_i,
       .spike_i,
       .teacher_i(teacher),
-      .surplus_i(surplus),
+      .surplus_i(first_step_i ? 2'sd0 : surplus),
       .surplus_o(next_surplus),
       .error_o
   );
 
-  assign next_tally = decoded_i ? tally_o + CountBits'(spike_i) : '0;
+  assign next_tally = (first_step_i ? '0 : tally_o) + CountBits'(spike_i && decoded_i);
 
 endmodule

@@ -1,12 +1,14 @@
-// Block RAM with one read and one write port. It powers up as zeros, or as a file says.
+// Block RAM with one read and one write port.
 //
-// The engine never uses a word that is read in the clock of its write, so synthesis needs no bypass.
+// The engine uses neither what it holds at power-up, unless it is Preloaded, nor a word that is read in the
+// clock of its write. Benches define SAMNET_NOISE, which makes both of them random.
 module folded_ram
   import samnet_pkg::*;
 #(
     parameter  int Depth     = 256,
     parameter  int SliceBits = 16,
     parameter  int Slices    = 1,    // each has its own write enable, and all take the same data
+    parameter  bit Preloaded = 0,    // from File, or with zeros if there is none
     parameter      File      = "",
     localparam int IndexBits = index_bits(Depth)
 ) (
@@ -18,12 +20,18 @@ module folded_ram
     input  logic [       SliceBits-1:0] data_i
 );
 
-  (* no_rw_check *) logic [Slices*SliceBits-1:0] words[Depth];
+  localparam int Bits = Slices * SliceBits;
 
-  if (File == "") begin : gen_zeros
-    initial for (int word = 0; word < Depth; word++) words[word] = '0;
-  end else begin : gen_file
+  (* no_rw_check *) logic [Bits-1:0] words[Depth];
+
+  if (File != "") begin : gen_file
     initial $readmemh(File, words);
+  end else if (Preloaded) begin : gen_zeros
+    initial for (int word = 0; word < Depth; word++) words[word] = '0;
+`ifdef SAMNET_NOISE
+  end else begin : gen_noise
+    initial for (int word = 0; word < Depth; word++) words[word] = Bits'({(Bits / 32 + 1) {$urandom}});
+`endif
   end
 
   always @(posedge clk_i) begin
@@ -32,6 +40,9 @@ module folded_ram
       for (int slice = 0; slice < Slices; slice++) begin
         if (write_i[slice]) words[write_address_i][slice*SliceBits+:SliceBits] <= data_i;
       end
+`ifdef SAMNET_NOISE
+      if (read_address_i == write_address_i) data_o <= Bits'({(Bits / 32 + 1) {$urandom}});
+`endif
     end
   end
 

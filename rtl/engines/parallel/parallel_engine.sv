@@ -22,15 +22,16 @@ module parallel_engine
     input  settings_t                    settings_i,
     /* verilator lint_off UNUSEDSIGNAL */
     input  all_layer_settings_t          layers_i,           // there may be fewer layers
-    input  timing_t                      timing_i,           // no step comes after the last
     input  command_t                     command_i,          // shift registers need no rewinding
     /* verilator lint_on UNUSEDSIGNAL */
+    input  timing_t                      timing_i,
     output report_t                      report_o,
     input  logic        [ CountBits-1:0] count_i,
     output logic        [ CountBits-1:0] tally_o,
     input  logic        [ IndexBits-1:0] parameter_index_i,
     input  logic signed [WeightBits-1:0] parameter_i,
-    output logic signed [WeightBits-1:0] parameter_o
+    output logic signed [WeightBits-1:0] parameter_o,
+    output trace_t                       trace_o          [trace_channels(Sizes, Layers, 0)]
 );
 
   localparam int Inputs = size_of(Sizes, 0);
@@ -100,9 +101,13 @@ module parallel_engine
     if (command_i.parameter_request) host_index_q <= parameter_index_i;
   end
 
-  /* verilator lint_off UNUSEDSIGNAL */
-  logic signed [WeightBits-1:0] parameters[Parameters];  // in the host's order, for simulation to watch
-  /* verilator lint_on UNUSEDSIGNAL */
+  localparam int AllNeurons = Inputs + neurons_below(Sizes, Layers + 1);
+
+  for (genvar neuron = 0; neuron < Inputs; neuron++) begin : gen_input_event
+    assign trace_o[neuron] =
+        trace_event(forward_q[0], TraceNeuron, timing_i.step + 16'(step_ended_q), neuron, 32'(input_spikes[neuron]));
+  end
+
   logic [Layers-1:0] weights_saturated, potentials_saturated;
 
   for (genvar n = 0; n < Layers; n++) begin : gen_layer
@@ -118,6 +123,8 @@ module parallel_engine
     /* verilator lint_on UNUSEDSIGNAL */
     logic [2*Neurons-1:0] errors;
     logic [Count*WeightBits-1:0] values;
+    logic [Count-1:0] written;
+    logic signed [PotentialBits-1:0] potentials[Neurons];
     logic potential_saturated;
     logic [Neurons-1:0] host_row;
     logic [Senders:0] host_column;
@@ -169,6 +176,7 @@ module parallel_engine
         .spikes_i             (sender_spikes),
         .charge_i             (forward_q[3*n+1]),
         .spikes_o             (spikes),
+        .potentials_o         (potentials),
         .margins_o            (margins),
         .potential_saturated_o(potential_saturated),
         .fire_i               (forward_q[3*n+2]),
@@ -176,6 +184,7 @@ module parallel_engine
         .errors_i             (errors),
         .weight_saturated_o   (weights_saturated[n]),
         .parameters_o         (values),
+        .written_o            (written),
         .host_row_i           (host_row),
         .host_column_i        (host_column),
         .host_sum_i           (host_sums),
@@ -187,8 +196,17 @@ module parallel_engine
 
     assign potentials_saturated[n] = forward_q[3*n+2] && potential_saturated;
 
-    for (genvar position = 0; position < Count; position++) begin : gen_parameter
-      assign parameters[FirstIndex+position] = values[position*WeightBits+:WeightBits];
+    for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron_event
+      localparam int Index = Inputs + neurons_below(Sizes, n + 1) + neuron;
+
+      assign trace_o[Index] = trace_event(
+          forward_q[3*n+2], TraceNeuron, timing_i.step, Index, {31'(potentials[neuron]), spikes[neuron]});
+    end
+
+    for (genvar position = 0; position < Count; position++) begin : gen_write_event
+      assign trace_o[AllNeurons+FirstIndex+position] = trace_event(
+          written[position], TraceWrite, timing_i.step, FirstIndex + position,
+          32'($signed(values[position*WeightBits+:WeightBits])));
     end
 
     if (n < Layers - 1) begin : gen_hidden
@@ -216,6 +234,7 @@ module parallel_engine
       parallel_outputs #(.Neurons(Neurons), .Tc(Tc)) u_outputs (
           .clk_i,
           .timed_errors_i(settings_i.timed_errors),
+          .first_step_i(timing_i.first),
           .decoded_i   (timing_i.decoded),
           .last_step_i (timing_i.last),
           .fire_i      (output_fires),

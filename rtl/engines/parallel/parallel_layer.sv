@@ -28,6 +28,7 @@ module parallel_layer
     // From the clock after charge_i until the update.
     output logic [                  Neurons-1:0] spikes_o,
     output logic [Neurons*(PotentialBits+1)-1:0] margins_o,
+    output logic signed [     PotentialBits-1:0] potentials_o[Neurons],
     output logic                                 potential_saturated_o,
     input  logic                                 fire_i,
 
@@ -36,6 +37,7 @@ module parallel_layer
     output logic                 weight_saturated_o,  // in the next clock
 
     output logic [Neurons*Row*WeightBits-1:0] parameters_o,
+    output logic [           Neurons*Row-1:0] written_o,     // at the last edge, for the trace port
 
     input  logic [   Neurons-1:0] host_row_i,
     input  logic [       Row-1:0] host_column_i,
@@ -57,6 +59,15 @@ module parallel_layer
   assign potential_saturated_o = potentials_saturated != '0;
 
   always_ff @(posedge clk_i) weight_saturated_o <= learning && rows_saturated != '0;
+
+  logic [Neurons-1:0] host_row_q;
+  logic [Row-1:0] host_column_q;
+  logic learned_q, host_wrote_q;
+
+  always_ff @(posedge clk_i) begin
+    {learned_q, host_wrote_q}   <= {learning, host_set_i || host_clear_i};
+    {host_row_q, host_column_q} <= {host_row_i, host_column_i};
+  end
 
   for (genvar sender = 0; sender < Senders; sender++) begin : gen_sender
     logic [TraceBits-1:0] trace_d, trace_q;
@@ -89,6 +100,7 @@ module parallel_layer
     logic [Row-1:0] saturated;
     logic signed [DriveBits-1:0] drive;
     logic signed [PotentialBits-1:0] potential_d, potential_q;
+    logic [StateBits-1:0] state_d, state_q;
     logic [WeightBits-1:0] shown, shown_so_far;
 
     // The neuron's weights, then its threshold.
@@ -108,6 +120,18 @@ module parallel_layer
       end
 
       assign parameters_o[Position*WeightBits+:WeightBits] = value_q;
+      assign written_o[Position] = learned_q || (host_wrote_q && host_row_q[neuron] && host_column_q[column]);
+
+`ifndef SYNTHESIS
+      logic signed [WeightBits-1:0] before_q;
+
+      initial before_q = Initial[Position*WeightBits+:WeightBits];
+
+      always @(posedge clk_i) begin
+        before_q <= value_q;
+        if (value_q != before_q) write_is_reported: assert (written_o[Position]);
+      end
+`endif
 
       if (column < Senders) begin : gen_weight
         learn_weight #(.WeightBits(WeightBits), .StepBits(StepBits)) u_update (
@@ -137,29 +161,32 @@ module parallel_layer
         .drive_o(drive)
     );
 
-    sam_neuron #(
+    sam_cell #(
         .FracBits     (FracBits),
         .WeightBits   (WeightBits),
         .PotentialBits(PotentialBits),
         .DriveBits    (DriveBits)
-    ) u_neuron (
+    ) u_cell (
         .clk_i,
         .charge_i,
         .drive_i    (drive),
         .potential_i(potential_q),
+        .state_i    (state_q),
         .threshold_i(gen_column[Senders].value_q),
         .reset_i,
         .spike_o    (spikes_o[neuron]),
         .margin_o   (margins_o[neuron*(PotentialBits+1)+:PotentialBits+1]),
         .potential_o(potential_d),
+        .state_o    (state_d),
         .saturated_o(potentials_saturated[neuron])
     );
 
     always_ff @(posedge clk_i) begin
-      if (fire_i) potential_q <= potential_d;
-      if (sum_i && first_step_i) potential_q <= '0;
+      if (fire_i) {state_q, potential_q} <= {state_d, potential_d};
+      if (sum_i && first_step_i) {state_q, potential_q} <= '0;
     end
 
+    assign potentials_o[neuron] = potential_d;
     assign rows_saturated[neuron] = saturated != '0;
     assign shown = !host_row_i[neuron] ? '0
                  : host_column_i[Senders] ? gen_column[Senders].value_q : drive[WeightBits-1:0];

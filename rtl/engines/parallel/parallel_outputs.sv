@@ -9,6 +9,7 @@ module parallel_outputs
     input logic clk_i,
 
     input logic timed_errors_i,
+    input logic first_step_i,
     input logic decoded_i,
     input logic last_step_i,
 
@@ -33,13 +34,13 @@ module parallel_outputs
         .last_step_i,
         .spike_i  (spikes_i[neuron]),
         .teacher_i(teachers_i[neuron]),
-        .surplus_i(surpluses_q[2*neuron+:2]),
+        .surplus_i(first_step_i ? 2'd0 : surpluses_q[2*neuron+:2]),
         .surplus_o(surpluses_d[2*neuron+:2]),
         .error_o  (errors_d[2*neuron+:2])
     );
 
     assign tallies_d[neuron*CountBits+:CountBits] =
-        decoded_i ? tallies_q[neuron*CountBits+:CountBits] + CountBits'(spikes_i[neuron]) : '0;
+        (first_step_i ? '0 : tallies_q[neuron*CountBits+:CountBits]) + CountBits'(spikes_i[neuron] && decoded_i);
   end
 
   assign erred_o = errors_d != '0;

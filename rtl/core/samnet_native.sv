@@ -1,8 +1,6 @@
-// A spiking neural network that learns, with no multiplier. See docs/architecture.md.
-//
-// A packet of input codes runs inference. With target codes after them, the core also learns.
-// Each packet is answered by one result packet.
-module samnet_core
+// The core without a bus: two streams, and a port for one register access at a time.
+// samnet_core describes the parameters and the packets.
+module samnet_native
   import samnet_pkg::*;
 #(
     parameter int Inputs        = 2,   // values, of InputNc neurons each
@@ -17,14 +15,18 @@ module samnet_core
     parameter int FracBits      = 16,
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
-    parameter int Lanes         = 10,  // synapses a clock; 0 builds every synapse
+    parameter int Lanes         = 10,  // weights read in a clock; 0 builds every synapse
+    parameter int SinglePort    = 0,   // 1 keeps the weights in single-port RAM, which the host must load
 
     // To start as a trained network, with values from `samnet export`. Weights otherwise power up as zero.
     // The file names have no type because Icarus cannot pass a string parameter down.
     parameter setting_words_t ResetSettings     = DefaultSettings,
     parameter                 WeightsFile       = "",  // with lanes: the RAMs' contents, for $readmemh
     parameter                 ThresholdsFile    = "",
-    parameter                 InitialParameters = 0    // without: WeightBits each, the host's first lowest
+    parameter                 InitialParameters = 0,   // without: WeightBits each, the host's first lowest
+
+    localparam int     Layers = layers_of(Hidden2, Hidden3),
+    localparam sizes_t Sizes  = sizes_of(Inputs * InputNc, Hidden1, Hidden2, Hidden3, Outputs * OutputNc)
 ) (
     input logic clk_i,
     input logic rst_ni,  // synchronous; weights and thresholds keep their values
@@ -41,30 +43,26 @@ module samnet_core
     output logic                m_axis_tvalid,
     input  logic                m_axis_tready,
 
-    // Settings, counters, weights and thresholds
-    input  logic [AddressBits-1:0] s_axil_awaddr,
-    input  logic                   s_axil_awvalid,
-    output logic                   s_axil_awready,
-    input  logic [           31:0] s_axil_wdata,
-    input  logic [            3:0] s_axil_wstrb,
-    input  logic                   s_axil_wvalid,
-    output logic                   s_axil_wready,
-    output logic [            1:0] s_axil_bresp,
-    output logic                   s_axil_bvalid,
-    input  logic                   s_axil_bready,
-    input  logic [AddressBits-1:0] s_axil_araddr,
-    input  logic                   s_axil_arvalid,
-    output logic                   s_axil_arready,
-    output logic [           31:0] s_axil_rdata,
-    output logic [            1:0] s_axil_rresp,
-    output logic                   s_axil_rvalid,
-    input  logic                   s_axil_rready
+    // Settings, counters, weights and thresholds. An access holds until done_o. No beat of a sample is taken
+    // while open_i is set, which must last from the access until the bus has acknowledged it.
+    input  logic                   open_i,
+    input  logic                   access_i,
+    input  logic                   write_i,
+    input  logic [AddressBits-1:0] address_i,
+    input  logic [           31:0] write_data_i,
+    input  logic [            3:0] write_strobes_i,
+    output logic                   done_o,
+    output logic                   refused_o,
+    output logic [           31:0] read_data_o,
+
+    // The trace port, which costs nothing if it is left open.
+    output trace_t trace_o       [trace_channels(Sizes, Layers, Lanes)],
+    output logic   trace_begins_o,
+    output logic   trace_ends_o
 );
 
   localparam int InputNeurons = Inputs * InputNc;
   localparam int OutputNeurons = Outputs * OutputNc;
-  localparam int Layers = layers_of(Hidden2, Hidden3);
-  localparam sizes_t Sizes = sizes_of(InputNeurons, Hidden1, Hidden2, Hidden3, OutputNeurons);
   localparam int Parameters = parameters_below(Sizes, Layers + 1);
   localparam int CountBits = $clog2(Tc + 1);
 
@@ -87,15 +85,14 @@ module samnet_core
     $fatal(1, "samnet_core: PotentialBits must be from WeightBits + 2 to 27");
   end else if (Lanes < 0 || Lanes > 256) begin : gen_bad_lanes
     $fatal(1, "samnet_core: Lanes must be from 0 to 256");
+  end else if (SinglePort != 0 && (Lanes == 0 || WeightsFile != "")) begin : gen_bad_ports
+    $fatal(1, "samnet_core: SinglePort needs Lanes, and cannot take a WeightsFile");
   end
 
   settings_t settings;
   all_layer_settings_t layers;
   timing_t timing;
 
-  logic bus_open, access, write, access_done, refused;
-  logic [AddressBits-1:0] address;
-  logic [31:0] read_data;
   logic [4*32-1:0] counters;
   logic parameter_request, parameter_done;
   logic [index_bits(Parameters)-1:0] parameter_index;
@@ -119,33 +116,6 @@ module samnet_core
     if (!rst_ni) {busy_q, owes_result_q} <= '0;
   end
 
-  samnet_axil_port u_axil (
-      .clk_i,
-      .rst_ni,
-      .awaddr_i (s_axil_awaddr),
-      .awvalid_i(s_axil_awvalid),
-      .awready_o(s_axil_awready),
-      .wvalid_i (s_axil_wvalid),
-      .wready_o (s_axil_wready),
-      .bresp_o  (s_axil_bresp),
-      .bvalid_o (s_axil_bvalid),
-      .bready_i (s_axil_bready),
-      .araddr_i (s_axil_araddr),
-      .arvalid_i(s_axil_arvalid),
-      .arready_o(s_axil_arready),
-      .rdata_o  (s_axil_rdata),
-      .rresp_o  (s_axil_rresp),
-      .rvalid_o (s_axil_rvalid),
-      .rready_i (s_axil_rready),
-      .open_o   (bus_open),
-      .access_o (access),
-      .write_o  (write),
-      .address_o(address),
-      .done_i   (access_done),
-      .refused_i(refused),
-      .data_i   (read_data)
-  );
-
   samnet_registers #(
       .ShapeWords({
         32'(Settle),
@@ -157,18 +127,20 @@ module samnet_core
       }),
       .ResetSettings(ResetSettings),
       .Parameters   (Parameters),
-      .WeightBits   (WeightBits)
+      .WeightBits   (WeightBits),
+      .NeedsLoading (SinglePort != 0)
   ) u_registers (
       .clk_i,
       .rst_ni,
-      .access_i           (access),
-      .write_i            (write),
-      .address_i          (address),
-      .write_data_i       (s_axil_wdata),
-      .write_strobes_i    (s_axil_wstrb),
-      .done_o             (access_done),
-      .refused_o          (refused),
-      .read_data_o        (read_data),
+      .access_i,
+      .write_i,
+      .address_i,
+      .write_data_i,
+      .write_strobes_i,
+      .done_o,
+      .refused_o,
+      .read_data_o,
+      .learns_i           (start && train),
       .busy_i             (busy_q),
       .counters_i         (counters),
       .dither_next_i      (dither_next),
@@ -205,7 +177,7 @@ module samnet_core
   ) u_receiver (
       .clk_i,
       .rst_ni,
-      .open_i            (!owes_result_q && !bus_open),
+      .open_i            (!owes_result_q && !open_i),
       .tdata_i           (s_axis_tdata),
       .tlast_i           (s_axis_tlast),
       .tvalid_i          (s_axis_tvalid),
@@ -241,21 +213,37 @@ module samnet_core
   command_t command;
   report_t  report;
 
-  assign command = {
-    count_is_input, count_is_teacher, packet_ended, start, train, tally_next, parameter_request, write
-  };
-  assign {step_ends, sample_ends, dither_next, weight_saturated, potential_saturated, parameter_done} =
-      report;
+  assign command.count_is_input = count_is_input;
+  assign command.count_is_teacher = count_is_teacher;
+  assign command.packet_ended = packet_ended;
+  assign command.start = start;
+  assign command.train = train;
+  assign command.tally_next = tally_next;
+  assign command.parameter_request = parameter_request;
+  assign command.parameter_write = write_i;
+
+  assign step_ends = report.step_ends;
+  assign sample_ends = report.sample_ends;
+  assign dither_next = report.dither_next;
+  assign weight_saturated = report.weight_saturated;
+  assign potential_saturated = report.potential_saturated;
+  assign parameter_done = report.parameter_done;
+
+  assign trace_begins_o = start;
+
+  always_ff @(posedge clk_i) trace_ends_o <= rst_ni && sample_ends;
 
   if (Lanes > 0) begin : gen_folded
     folded_engine #(
         .Sizes         (Sizes),
         .Layers        (Layers),
         .Tc            (Tc),
+        .Settle        (Settle),
         .FracBits      (FracBits),
         .WeightBits    (WeightBits),
         .PotentialBits (PotentialBits),
         .Lanes         (Lanes),
+        .SinglePort    (SinglePort != 0),
         .WeightsFile   (WeightsFile),
         .ThresholdsFile(ThresholdsFile)
     ) u_engine (
@@ -269,8 +257,9 @@ module samnet_core
         .count_i          (count),
         .tally_o          (tally),
         .parameter_index_i(parameter_index),
-        .parameter_i      (s_axil_wdata[WeightBits-1:0]),
-        .parameter_o      (parameter_value)
+        .parameter_i      (write_data_i[WeightBits-1:0]),
+        .parameter_o      (parameter_value),
+        .trace_o
     );
   end else begin : gen_parallel
     parallel_engine #(
@@ -292,9 +281,21 @@ module samnet_core
         .count_i          (count),
         .tally_o          (tally),
         .parameter_index_i(parameter_index),
-        .parameter_i      (s_axil_wdata[WeightBits-1:0]),
-        .parameter_o      (parameter_value)
+        .parameter_i      (write_data_i[WeightBits-1:0]),
+        .parameter_o      (parameter_value),
+        .trace_o
     );
   end
+
+`ifndef SYNTHESIS
+  always @(posedge clk_i) begin
+    if (rst_ni) begin
+      steps_belong_to_a_sample: assert (busy_q || !(step_ends || dither_next));
+      a_sample_ends_with_its_last_step: assert (sample_ends == (step_ends && timing.last));
+      parameters_are_not_accessed_in_a_sample: assert (!(parameter_request && busy_q));
+      only_requests_are_answered: assert (parameter_request || !parameter_done);
+    end
+  end
+`endif
 
 endmodule
