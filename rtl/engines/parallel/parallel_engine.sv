@@ -256,6 +256,6 @@ module parallel_engine
   assign report_o.dither_next = forward_q[0] && command_i.train;
   assign report_o.weight_saturated = step_ended_q && weights_saturated != '0;
   assign report_o.potential_saturated = potentials_saturated != '0;
-  assign report_o.parameter_done = host_q[4];
+  assign report_o.parameter_done = host_q[4] && command_i.parameter_request;
 
 endmodule
