@@ -46,12 +46,12 @@ def _training_seconds(transport: Transport, job: Job) -> float:
     return time.perf_counter() - began
 
 
-def _checked(epochs: int, simulator: str = "verilator", wake: bool = False) -> Speed:
-    job, env = _poly(epochs), {"SAMNET_WAKE_EVERY_CLOCK": 1} if wake else {}
+def _checked(epochs: int, simulator: str = "verilator") -> Speed:
+    job = _poly(epochs)
     with (
         TemporaryDirectory() as folder,
         open_bench(
-            job.config.shape, find_variant(None), rtl_sources(), Path(folder), simulator, env=env
+            find_variant(None).build(job.config.shape), rtl_sources(), Path(folder), simulator
         ) as bench,
     ):
         seconds = _training_seconds(bench, job)
@@ -74,21 +74,16 @@ def _peak_megabytes(epochs: int) -> tuple[float, float]:
 
 def main() -> None:
     print(f"Training poly (5:40:5) in the folded core; medians of {_REPEATS} runs, wall time")
-    rounds = [
-        (_checked(20, wake=True), _checked(100), _compiled(300), _checked(1, "icarus"))
-        for _ in range(_REPEATS)
-    ]
+    rounds = [(_checked(100), _compiled(300), _checked(1, "icarus")) for _ in range(_REPEATS)]
     speeds = [Speed(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
     names = (
-        "checked, Python woken at every clock",
         "checked (samnet sim)",
         "compiled (--engine rtl)",
         "checked, Icarus",
     )
     for name, speed in zip(names, speeds, strict=True):
         print(f"  {name:38} {speed.clocks:>10,.0f} clocks/s {speed.steps:>8,.0f} steps/s")
-    woken, checked, compiled, _ = speeds
-    print(f"  checked over woken: {checked.clocks / woken.clocks:.1f}x")
+    checked, compiled, _ = speeds
     print(f"  compiled over checked: {compiled.steps / checked.steps:.1f}x")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for epochs in (30, 300):

@@ -13,6 +13,7 @@ from samnet_flow.simulation.hdl_text import self_contained
 from samnet_flow.simulation.results import Results, SimulationError, read_outcomes
 from samnet_flow.simulation.simulators import COVERAGE_FILE, SIMULATORS, WAVES_FILE, Design
 from samnet_flow.tools import process, verilator
+from samnet_tb import logged_errors
 
 __all__ = ["SIMULATORS", "Results", "SimulationError", "launch"]
 
@@ -153,6 +154,7 @@ def _bench_variables(
         "COCOTB_ANSI_OUTPUT": "0",
         # By default cocotb has pytest rewrite every import, NumPy and Numba too, which takes seconds.
         "COCOTB_REWRITE_ASSERTION_FILES": f"{module.rpartition('.')[2]}.py",
+        "PYGPI_USERS": ",".join(logged_errors.ENTRY_POINTS),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
     if names:

@@ -3,6 +3,7 @@
 import json
 
 from samnet.config import Shape
+from samnet.hardware.build import Build
 from samnet_flow.launcher import launch
 from samnet_tb.env import bench
 from samnet_tb.env.plan import bins_file, load_plan
@@ -16,7 +17,7 @@ WIDE = Shape(1, (11,), 1, 2, 3, 3, settle=5)
 SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27, settle=0)
 
 
-def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=False):
+def run(simulator, build, sources, folder, seed, probed=1, directed=False):
     """Returns the bins that each random test hit."""
     results = launch(
         simulator,
@@ -24,7 +25,8 @@ def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=Fal
         [*sources, *bench.SOURCES],
         "samnet_tb.core_tests.random_tests" + ",samnet_tb.core_tests.directed_tests" * directed,
         run_dir=folder,
-        parameters=variant.rtl_parameters(shape) | {"Probed": probed},
+        parameters=build.rtl_parameters() | {"Probed": probed},
+        defines=bench.DEFINES,
         public=["samnet_counter"],
         seed=seed,
     )
@@ -35,7 +37,7 @@ def run(simulator, shape, variant, sources, folder, seed, probed=1, directed=Fal
 
 
 def test_three_hidden_layers_all_learn(variant, sources, tmp_path):
-    hits = run("icarus", DEEP, variant, sources, tmp_path, seed=1)
+    hits = run("icarus", variant.build(DEEP), sources, tmp_path, seed=1)
     for feature in PLAN:
         if feature.name in ("Learning", "Frozen layers", "Stuck networks", "Malformed packets", "Power-up"):
             missed = set(feature.bins).difference(*(hits[test] for test in feature.tests))
@@ -43,8 +45,14 @@ def test_three_hidden_layers_all_learn(variant, sources, tmp_path):
 
 
 def test_default_widths_from_the_pins_alone(variant, sources, tmp_path):
-    run("verilator", WIDE, variant, sources, tmp_path, seed=2, probed=0, directed=True)
+    run("verilator", variant.build(WIDE), sources, tmp_path, seed=2, probed=0, directed=True)
 
 
 def test_the_smallest_core(variant, sources, tmp_path):
-    run("icarus", SMALLEST, variant, sources, tmp_path, seed=3)
+    run("icarus", variant.build(SMALLEST), sources, tmp_path, seed=3)
+
+
+def test_single_port_ram_must_be_loaded_and_then_learns(sources, tmp_path):
+    shape = Shape(2, (5,), 1, 2, 3, 2, frac_bits=14, weight_bits=16)
+    hits = run("icarus", Build(shape, 2, single_port=True), sources, tmp_path, seed=4)
+    assert "packet.unloaded" in hits["PowerUpTest"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from samnet.config import Shape
-from samnet.hardware.variants import Variant
+from samnet.hardware.activity import Activity
 from samnet_flow.simulation.checked_core import MAX_VIEWED_SYNAPSES
 from samnet_tb.env import bench
 from samnet_tb.env.evidence import Evidence
@@ -39,7 +39,8 @@ def write(run_dir: Path) -> None:
     shape = evidence.shape
     place = evidence.comparison.first_place() if evidence.comparison else None
     groups = [*(_inside(shape, place) if evidence.probed else []), *_pins()]
-    span = _STEPS_SHOWN * Variant("", evidence.lanes).clocks_per_step(shape) * bench.CLOCK_NS * _PS
+    step_clocks = round(evidence.build.clocks(Activity.typical(shape)) / shape.steps)
+    span = _STEPS_SHOWN * step_clocks * bench.CLOCK_NS * _PS
     cursor = (evidence.differed_ns or evidence.began_ns) * _PS
     start = max(cursor - span // 2, 0) if evidence.differed_ns else cursor
     gtkwave = [
@@ -101,15 +102,15 @@ def _weight(layer: int, neuron: int, sender: int) -> list[Signal]:
 
 def _pins() -> Iterator[Group]:
     for label, prefix in (("Samples", "s_axis_t"), ("Results", "m_axis_t")):
-        flags = [Signal(prefix + name, prefix + name) for name in ("valid", "ready", "last")]
-        yield Group(label, [Signal(f"{prefix}data", f"{prefix}data", 16), *flags], closed=True)
+        flags = [Signal(prefix + name, f"u_core.{prefix}{name}") for name in ("valid", "ready", "last")]
+        yield Group(label, [Signal(f"{prefix}data", f"u_core.{prefix}data", 16), *flags], closed=True)
     bus = []
     for channel, payloads in (
         ("aw", {"addr": 24}), ("w", {"data": 32}), ("b", {"resp": 2}), ("ar", {"addr": 24}),
         ("r", {"data": 32, "resp": 2}),
     ):  # fmt: skip
         for name, bits in (payloads | {"valid": 1, "ready": 1}).items():
-            bus += [Signal(f"s_axil_{channel}{name}", f"s_axil_{channel}{name}", bits, "hex")]
+            bus += [Signal(f"s_axil_{channel}{name}", f"u_core.s_axil_{channel}{name}", bits, "hex")]
     yield Group("Bus", bus, closed=True)
 
 

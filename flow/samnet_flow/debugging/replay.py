@@ -59,7 +59,7 @@ def replay(run_dir: Path, evidence: Evidence, user_rtl: Sequence[Path]) -> str |
     sources = rtl_sources(user_rtl, variant)
     try:
         with open_bench(
-            evidence.shape, variant, sources, folder, evidence.simulator, waves=True, probed=evidence.probed
+            evidence.build, sources, folder, evidence.simulator, waves=True, probed=evidence.probed
         ) as bench:
             driver = CoreDriver(bench, evidence.shape)
             if sample := evidence.sample:

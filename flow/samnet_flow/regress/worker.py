@@ -70,6 +70,7 @@ def run_seed(
                 ",".join([*case.modules(tests), *user_tests.modules]),
                 run_dir=run_dir,
                 parameters=case.build.rtl_parameters(),
+                defines=bench.DEFINES,
                 build_args=["--no-coverage-expr"] * measured,
                 quick_build=True,  # Python takes most of a seed's time
                 testcase=tests,

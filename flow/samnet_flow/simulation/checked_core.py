@@ -3,7 +3,7 @@
 import json
 import socket
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -12,17 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from samnet.config import Shape
 from samnet.errors import SamnetError
-from samnet.hardware.variants import Variant
+from samnet.hardware.activity import Activity
+from samnet.hardware.build import Build
 from samnet.host.driver import Words
 from samnet.reference.nfr import Codes
 from samnet_flow.launcher import Results, launch
 from samnet_flow.simulation.sources import RTL
 from samnet_tb.env import bench, evidence
 
-MAX_RECORD = 50_000_000  # values in one sample, all of which the probe holds
+MAX_RECORD = 50_000_000  # values in one sample, all of which are compared when one differs
 MAX_VIEWED_SYNAPSES = 2000  # beyond it, two signals for each weight would make the build slow
+_BATCH = 4096  # packets, which bounds the bench's memory
 _SILENCE_SECONDS = 600  # the bench prints every few seconds while simulated time moves
 
 
@@ -30,22 +31,18 @@ class BenchTransport:
     def __init__(self, host: Connection, run: Future[Results]) -> None:
         self._host, self._run = host, run
         self.totals: dict[str, int] = {}  # the scoreboard's, after the last answer
-        self.packet_under_way: Codes | None = None
+        self.activity: Activity | None = None  # of a training sample, on average
 
     def write(self, address: int, words: Words) -> None:
-        self._request("write", address, words)
-        self._answer()
+        self._ask("write", address, words)
 
     def read(self, address: int, count: int) -> Words:
-        self._request("read", address, count)
-        return self._answer()
+        return self._ask("read", address, count)
 
     def exchange(self, packets: Codes, result_beats: int) -> Codes:
-        self._request("exchange", packets)
         results = np.empty((len(packets), result_beats), np.uint16)
-        for row, self.packet_under_way in enumerate(packets):
-            results[row] = self._answer()
-        self.packet_under_way = None
+        for first in range(0, len(packets), _BATCH):
+            results[first : first + _BATCH] = self._ask("exchange", packets[first : first + _BATCH])
         return results
 
     def finish(self) -> None:
@@ -55,9 +52,10 @@ class BenchTransport:
         with suppress(ConnectionError):  # then the run says why
             self._host.send(request)
 
-    def _answer(self) -> Any:
+    def _ask(self, *request: Any) -> Any:
+        self._request(*request)
         try:
-            answer, self.totals = self._host.recv()
+            answer, self.totals, self.activity = self._host.recv()
         except EOFError, ConnectionError:
             self._run.result()  # raises the bench's own failure
             raise SamnetError("the simulator ended early") from None
@@ -66,25 +64,22 @@ class BenchTransport:
 
 @contextmanager
 def open_bench(
-    shape: Shape,
-    variant: Variant,
+    build: Build,
     sources: Sequence[Path],
     run_dir: Path,
     simulator: str = "verilator",
     *,
     waves: bool = False,
     probed: bool = True,
-    env: Mapping[str, object] | None = None,
 ) -> Iterator[BenchTransport]:
     """Leaving the block ends the simulation, and raises SimulationError unless its last checks pass."""
+    shape = build.shape
     if probed and (values := shape.steps * shape.parameters) > MAX_RECORD:
         raise SamnetError(
             f"a sample of {shape} has {values:,} values to check, over the limit of {MAX_RECORD:,}; "
             "use a smaller network or --tc, or train with --engine rtl"
         )
-    parameters = variant.rtl_parameters(shape) | {"Probed": int(probed)}
-    # Verilator looks up the probe's signals even where it is not instantiated.
-    bench_sources = [file for file in bench.SOURCES if probed or file.stem != "samnet_probe"]
+    parameters = build.rtl_parameters() | {"Probed": int(probed)}
     view = {"SAMNET_VIEW": int(shape.synapses <= MAX_VIEWED_SYNAPSES)} if waves and probed else {}
     user_rtl = [str(file.absolute()) for file in sources if not file.is_relative_to(RTL)]
     (run_dir / evidence.FILE_NAME).unlink(missing_ok=True)
@@ -99,15 +94,14 @@ def open_bench(
             launch,
             simulator,
             bench.TOPLEVEL,
-            [*sources, *bench_sources],
+            [*sources, *bench.SOURCES],
             "samnet_tb.core_tests.host_test",
             run_dir=run_dir,
             parameters=parameters,
-            defines=view,
+            defines=bench.DEFINES | view if probed else {},
             env={
                 "SAMNET_HOST_SOCKET": listener.getsockname(),
                 "SAMNET_USER_RTL": json.dumps(user_rtl),
-                **(env or {}),
             },
             waves=waves,
             timeout=None,

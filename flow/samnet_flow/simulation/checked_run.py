@@ -61,11 +61,11 @@ def run_checked(job: Job, request: SimRequest) -> None:
         replay.forget(request.run.out)
         try:
             with open_bench(
-                shape, variant, sources, request.run.out, request.simulator, waves=request.waves
+                variant.build(shape), sources, request.run.out, request.simulator, waves=request.waves
             ) as bench:
                 yield CoreDriver(bench, shape)
         except SimulationError as error:
-            raise _failure(error, _place(job, bench, first_epoch), request, bench) from None
+            raise _failure(error, *_place(job, request, first_epoch), request) from None
         finally:
             if request.waves:
                 layout.write(request.run.out)
@@ -121,26 +121,25 @@ def _check_corners(
         (request.run.out / evidence.FILE_NAME).unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             (folder / evidence.FILE_NAME).replace(request.run.out / evidence.FILE_NAME)
-        raise _failure(error, "a small core at its corners, ", request, bench) from None
+        raise _failure(error, "a small core at its corners, ", bench.totals["steps"], request) from None
 
 
-def _place(job: Job, bench: BenchTransport | None, first_epoch: int) -> str:
-    """Where in the run the bench has got to, which it cannot know itself."""
-    if bench is None or (packet := bench.packet_under_way) is None:
-        return ""
-    if len(packet) == job.config.shape.inputs:
-        return f"inference on codes {packet.tolist()}, "
-    epoch, sample = divmod(bench.totals["training_samples"], len(job.inputs))
+def _place(job: Job, request: SimRequest, first_epoch: int) -> tuple[str, int]:
+    """Where in the run the bench failed, which it cannot know itself, and the steps checked by then."""
+    left = evidence.Evidence.load(request.run.out)
+    if not (left and left.sample and left.trained_before is not None):
+        return "", left.steps_checked if left else 0
+    if len(left.sample.packet) == job.config.shape.inputs:
+        return f"inference on codes {left.sample.packet}, ", left.steps_checked
+    epoch, sample = divmod(left.trained_before, len(job.inputs))
     epoch += first_epoch
     row = seeding.shuffled_rows(job.config.seed, len(job.inputs), range(epoch, epoch + 1))[0, sample]
-    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), "
+    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), ", left.steps_checked
 
 
-def _failure(
-    error: SimulationError, place: str, request: SimRequest, bench: BenchTransport | None
-) -> SamnetError:
+def _failure(error: SimulationError, place: str, steps: int, request: SimRequest) -> SamnetError:
     """Leaves the failure in metrics.json, and replays it."""
-    reason, steps = replay.plain_reason(error), bench.totals.get("steps", 0) if bench else 0
+    reason = replay.plain_reason(error)
     metrics = {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
     write_atomically(request.run.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
     options = [word for word in request.command_line[2:] if word not in ("--overwrite", "--resume")]

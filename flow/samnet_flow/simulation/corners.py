@@ -30,6 +30,7 @@ def check_corners(
         "samnet_tb.core_tests.random_tests",
         run_dir=folder,
         parameters=variant.rtl_parameters(shape),
+        defines=bench.DEFINES,
         testcase=_TESTS,
         quick_build=True,
         env={"SAMNET_USER_RTL": json.dumps([str(file.absolute()) for file in user_rtl])},

@@ -19,7 +19,7 @@ WAVES_FILE = "waves.fst"
 COVERAGE_FILE = "coverage.dat"
 TIMESCALE = "1ns/1ps"
 COCOTB_FOLDER = Path(cocotb.__file__).parent
-COCOTB_MAIN = COCOTB_FOLDER / "share/lib/verilator/verilator.cpp"
+VERILATOR_MAIN = Path(__file__).with_name("verilator_main.cpp")
 
 # What cocotb-test adds to a copy of the caller's environment.
 _COCOTB_VARIABLES = (
@@ -70,7 +70,7 @@ class Simulator(cocotb_test.simulator.Simulator):
         # Only a coverage build records where its sources are; any other is shared between checkouts.
         placed = design if design.coverage else replace(design, sources=())
         key = [vars(placed), self.tool.path, self.tool.version, COCOTB_FOLDER, cocotb.__version__]
-        recipes = [Path(__file__), Path(verilator.__file__)]  # the flags are in these
+        recipes = [Path(__file__), Path(verilator.__file__), VERILATOR_MAIN]  # with the flags
         name = f"builds/{self.name}-{design.toplevel}"
         return cache.keyed_folder(name, key, self._compile, [*design.sources, *recipes])
 
@@ -139,8 +139,9 @@ class Verilator(Simulator, cocotb_test.simulator.Verilator):
         design, top = self.design, self.design.toplevel
         rules = [f'public_flat_rw -module "{name}" -var "*"\n' for name in (top, *design.public)]
         (folder / "public.vlt").write_text("`verilator_config\n" + "".join(rules), encoding="utf-8")
-        libraries = folder / "cocotb"  # make cannot take a path with spaces, and the venv may be in one
-        libraries.symlink_to(self.lib_dir)
+        # make cannot take a path with spaces, and the venv may be in one.
+        (folder / "cocotb").symlink_to(COCOTB_FOLDER)
+        libraries = folder / "cocotb" / "libs"
         arguments = [
             *("--cc", "--exe", "--vpi", "--timing", "--timescale", TIMESCALE, "-DCOCOTB_SIM=1"),
             *("--top-module", top, "--prefix", "Vtop", "-Mdir", ".", "-o", top),
@@ -156,7 +157,7 @@ class Verilator(Simulator, cocotb_test.simulator.Verilator):
             *self.verilog_sources_flat,
         ]
         self._elaborate(arguments, folder)
-        verilator.make(self.tool, folder, main=COCOTB_MAIN)
+        verilator.make(self.tool, folder, main=VERILATOR_MAIN)
 
 
 SIMULATORS = {simulator.name: simulator for simulator in (Verilator, Icarus)}

@@ -43,7 +43,7 @@ def check_netlist(
     inputs, targets = smooth_task(shape, samples)
     sources = [RTL / "samnet_pkg.sv", *simulation_sources(netlist, variant.rtl_parameters(shape))]
     try:
-        with open_bench(shape, variant, sources, folder, simulator, probed=False) as bench:
+        with open_bench(variant.build(shape), sources, folder, simulator, probed=False) as bench:
             core = CoreDriver(bench, shape)
             core.load(network)
             core.configure(config.settings())

@@ -111,7 +111,7 @@ class HighCounts(RandomSequence):
         dut = bench.top()
         await ClockCycles(dut.clk, 4)
         for number in range(4):
-            dut.u_core.gen_counter[number].u_counter.count_o.value = count
+            dut.u_core.u_native.gen_counter[number].u_counter.count_o.value = count
         self.env.scoreboard.predictor.preset_counters([count] * 4)
         await ClockCycles(dut.clk, 1)
 

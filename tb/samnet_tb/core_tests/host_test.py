@@ -4,15 +4,13 @@ import os
 import socket
 from multiprocessing.connection import Connection
 
-import cocotb
 import pyuvm
 
-from samnet_tb.env import bench
 from samnet_tb.env.environment import CoreSequence, CoreTest
 
 
 class HostSequence(CoreSequence):
-    """Answers each bus request once, and each packet on its own, with the scoreboard's totals."""
+    """Answers each request once the scoreboard has checked it."""
 
     async def body(self) -> None:
         try:
@@ -21,34 +19,21 @@ class HostSequence(CoreSequence):
             self.env.scoreboard.leave_evidence()
 
     async def _serve(self) -> None:
-        if os.environ.get("SAMNET_WAKE_EVERY_CLOCK"):
-            cocotb.start_soon(_wake_every_clock())
         with socket.socket(socket.AF_UNIX) as link:
             link.connect(os.environ["SAMNET_HOST_SOCKET"])
             host = Connection(link.detach())
 
-        def answer(value: object) -> None:
-            host.send((value, vars(self.env.scoreboard.totals)))
-
+        scoreboard = self.env.scoreboard
         while request := host.recv():  # simulated time stands still while the host thinks
+            answer: object = None
             match request:
                 case "write", address, words:
-                    await self.write(address, words)
-                    answer(None)
+                    await self.write_burst(address, words)
                 case "read", address, count:
-                    answer(await self.read(address, count))
+                    answer = await self.read_burst(address, count)
                 case "exchange", packets:
-                    # A packet waiting at the pins would wake the source at every clock, so each goes alone.
-                    for packet in packets:
-                        answer(*await self.exchange(packet.tolist()))
-
-
-async def _wake_every_clock() -> None:
-    """The least that a conventional monitor does. The benchmark compares with it."""
-    dut = bench.top()
-    while True:
-        await dut.clk.rising_edge
-        int(dut.activity.value)
+                    answer = await self.exchange_batch(packets)
+            host.send((answer, vars(scoreboard.totals), scoreboard.predictor.training_activity()))
 
 
 @pyuvm.test()

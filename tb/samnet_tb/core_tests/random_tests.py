@@ -1,4 +1,4 @@
-"""The core's random tests. Each suits any shape and variant, with or without the probe."""
+"""The core's random tests. Each suits any shape and variant, with or without the trace port."""
 
 import pyuvm
 
@@ -8,7 +8,7 @@ from samnet_tb.env.coverage import CoveredTest
 
 @pyuvm.test()
 class PowerUpTest(CoveredTest):
-    """Weights start as zeros, and the first sample needs no set-up."""
+    """Weights start as zeros and need no set-up; in single-port RAM they must be loaded first."""
 
     sequence = sequences.PowerUp
 
@@ -53,6 +53,13 @@ class StuckNetworksTest(CoveredTest):
     """Networks that never fire and networks that always fire."""
 
     sequence = sequences.StuckNetworks
+
+
+@pyuvm.test()
+class WorkloadsTest(CoveredTest):
+    """The least and the most work that a step can give an engine that is driven by events."""
+
+    sequence = sequences.Workloads
 
 
 @pyuvm.test()

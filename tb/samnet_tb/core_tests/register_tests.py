@@ -8,6 +8,7 @@ from typing import Any
 import pyuvm
 from pyuvm import uvm_reg, uvm_status_e
 
+from samnet.host.registers import Register
 from samnet_tb.env import bench
 from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.coverage import CoveredTest
@@ -28,6 +29,8 @@ class RegisterSequence(CoreSequence):
         self.map, self.adapter = self.model.get_default_map(), BusAdapter("adapter")
         self.map.set_auto_predict()
         self.registers: list[uvm_reg] = self.model.get_registers()
+        if bench.parameter("SinglePort"):  # the description gives the status of a loaded core
+            await self.write_burst(Register.PARAMETERS, [0] * self.shape.parameters)
         self._expect_reset_values()
         await self._check(*self.registers)
         await self._check_gaps()

@@ -8,6 +8,7 @@ from samnet.config import RULES, Rule
 from samnet.host.registers import SETTING_BITS, Register
 from samnet_tb.core_tests.stimulus import EVERY_RULE, Scenario, Stimulus
 from samnet_tb.env import bench
+from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.environment import CoreEnvironment, CoreSequence
 from samnet_tb.env.plan import expand, planned_bins
 from samnet_tb.env.sample_bins import layer_names, rule_name
@@ -35,7 +36,7 @@ class RandomSequence(CoreSequence):
             await self.play(scenario)
 
     async def read_back(self) -> None:
-        """What training has changed and the probe has not seen."""
+        """What training has changed and the trace port has not seen."""
         await self.read(Register.DITHER_STATE)
         await self.read(Register.SAMPLES, 4)
         if not bench.parameter("Probed"):
@@ -51,13 +52,34 @@ class RandomSequence(CoreSequence):
 
 class PowerUp(RandomSequence):
     async def body(self) -> None:
-        assert not self.env.scoreboard.predictor.undecided, "this test must be the first in its simulation"
+        assert self.env.fresh, "this test must be the first in its simulation"
+        if bench.parameter("SinglePort"):
+            await self._rejects_until_loaded()
         packets = [self.stimulus.packet(train=False), self.stimulus.packet()]
         # Either the bus or the first sample meets the registers that have no reset.
         if random.random() < 0.5:
             await self.read_everything()
         await self.exchange(*packets)
         await self.read_everything()
+
+    async def _rejects_until_loaded(self) -> None:
+        *most, last = self.stimulus.lively().network.parameters
+        address = Register.PARAMETERS + 4 * len(most)
+        await self._try_packets()
+        await self.write(Register.PARAMETERS, most)
+        await self.read(address)
+        await self.send(BusTransfer(address, self.stimulus.limit.to_bytes(4, "little")))  # refused
+        await self._try_packets()
+        await self.env.reset(1)
+        await self._try_packets()
+        await self.write(address, [last])
+        await self._try_packets()
+        await self.env.reset(1)
+
+    async def _try_packets(self) -> None:
+        await self.exchange(self.stimulus.packet(train=False), self.stimulus.packet())
+        await self.read(Register.STATUS)
+        await self.read(Register.SAMPLES, 2)
 
 
 class Training(RandomSequence):
@@ -113,6 +135,11 @@ class Edges(RandomSequence):
     async def body(self) -> None:
         goals = planned_bins("Firing") + planned_bins("Window") + planned_bins("Feedback")
         await self.play_towards(self.stimulus.on_edges, goals, most=3)
+
+
+class Workloads(RandomSequence):
+    async def body(self) -> None:
+        await self.play_towards(self.stimulus.all_or_nothing, planned_bins("Events"), most=2)
 
 
 class StuckNetworks(RandomSequence):

@@ -198,6 +198,21 @@ class Stimulus:
 
         return self.scenario(row, settings)
 
+    def all_or_nothing(self) -> Scenario:
+        """Whole layers fire or rest together, and err together."""
+        shape, signs = self.shape, {senders: random.choice([1, 1, -1]) for senders in self.shape.sizes}
+
+        def row(senders: int) -> list[float]:
+            weights = [signs[senders] * random.uniform(0.6, 1) * self.one for _ in range(senders)]
+            return [*weights, random.uniform(0, 0.3) * self.one]
+
+        def packet() -> Packet:
+            code = random.choice([0, shape.input_levels, random.randint(0, shape.input_levels)])
+            return [code] * shape.inputs + [random.choice([0, shape.output_levels])] * shape.outputs
+
+        settings = replace(self.eager_settings(), window=255, reset=random.randrange(64, 256))
+        return Scenario(self.network(row), settings, [packet(), packet()])
+
     def stuck(self, firing: bool, rule: Rule) -> Scenario:
         """Every neuron fires at every step, or none ever does, whatever it is taught."""
         sign = 1 if firing else -1

@@ -1,4 +1,4 @@
-"""The only components that drive pins: cocotbext-axi's bus models behind pyuvm sequencers."""
+"""The components that drive pins clock by clock: cocotbext-axi's bus models behind pyuvm sequencers."""
 
 import logging
 import random
@@ -153,7 +153,7 @@ class StreamDriver(Driver):
 
 
 class Agent(uvm_agent):
-    def __init__(self, name: str, parent: Any, driver_class: type[Driver]) -> None:
+    def __init__(self, name: str, parent: Any, driver_class: type[uvm_driver]) -> None:
         super().__init__(name, parent)
         self._driver_class = driver_class
 

@@ -9,7 +9,10 @@ from cocotb.simtime import get_sim_time
 from samnet.config import Shape
 
 TOPLEVEL = "samnet_bench"
-SOURCES = tuple(sorted(Path(__file__).parent.with_name("hdl").glob("*.sv")))
+_HDL = Path(__file__).parent.with_name("hdl")
+SOURCES = tuple(sorted(_HDL.glob("*.sv"), key=lambda file: (not file.stem.endswith("_pkg"), file)))
+# The core gets its trace port, and its RAMs give noise wherever real ones promise nothing.
+DEFINES: dict[str, object] = {"SAMNET_TRACE": None, "SAMNET_NOISE": None}
 CLOCK_NS = 10
 
 

@@ -150,7 +150,7 @@ class CoverageCollector(uvm_component):
 
 def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:
     widths = (shape.frac_bits, shape.weight_bits, shape.potential_bits)
-    senders = shape.sizes[:-1]
+    layers = shape.sizes[1:]
     traits = {
         f"shape.depth{len(shape.hidden)}": True,
         "shape.one_input_neuron": shape.sizes[0] == 1,
@@ -169,9 +169,11 @@ def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:
         "widths.default": widths == (Shape.frac_bits, Shape.weight_bits, Shape.potential_bits),
         "widths.widest": widths == (20, 22, 27),
         "lanes.one": lanes == 1,
-        "lanes.divide_a_layer": lanes > 1 and any(size % lanes == 0 for size in senders),
-        "lanes.leave_a_remainder": lanes > 1 and any(size > lanes and size % lanes for size in senders),
-        "lanes.outnumber_a_layer": lanes > min(senders),
+        "lanes.divide_a_layer": lanes > 1 and any(size % lanes == 0 for size in layers),
+        "lanes.leave_a_remainder": lanes > 1 and any(size > lanes and size % lanes for size in layers),
+        "lanes.outnumber_a_layer": lanes > min(layers),
+        "lanes.not_a_power_of_two": lanes.bit_count() > 1,
+        "memory.single_port" if bench.parameter("SinglePort") else "memory.block": lanes > 0,
         f"simulator.{cocotb.SIM_NAME.split()[0].lower()}": True,
     }
     return (name for name, present in traits.items() if present)

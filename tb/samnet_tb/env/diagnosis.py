@@ -8,7 +8,7 @@ import numpy as np
 from samnet.config import SETTING_FRAC_BITS
 from samnet.reference.neuron import leak
 from samnet_tb.env.evidence import Evidence, Sample
-from samnet_tb.env.record import MISSING, Comparison, Place, Table, parameter_columns, state_columns
+from samnet_tb.env.record import DOUBLED, MISSING, Comparison, Place, Table, parameter_columns, state_columns
 
 LEAD_PREFIX = "look at "
 
@@ -17,17 +17,19 @@ _BY_MESSAGE = (
     (r"result codes", "only the codes are wrong", "nfr_decoder folded_outputs parallel_outputs"),
     (r"read of address 0x4[8c]", "a count of saturations is wrong",
      "samnet_counter sam_saturate folded_engine parallel_engine"),
-    (r"read of address 0x4", "a counter is wrong", "samnet_counter samnet_core samnet_registers"),
+    (r"read of address 0x4", "a counter is wrong", "samnet_counter samnet_native samnet_registers"),
     (r"read of address 0x2c", "the generator's state is wrong", "learn_dither samnet_registers"),
     (r"read of layer", "the host reads another value than the model holds",
-     "folded_cursor folded_engine parallel_engine samnet_registers"),
+     "folded_cursor folded_parameters folded_learner parallel_engine samnet_registers"),
+    (r"trace port", "the trace port misreports an event, or a host's write goes astray",
+     "folded_engine folded_learner folded_inputs folded_cursor parallel_engine"),
     (r"read of|write to|(read|write) response", "the bus's answer is wrong",
      "samnet_registers samnet_axil_port"),
     (r"hangs", "nothing moves on the pins",
-     "samnet_timing folded_sequencer folded_engine parallel_engine nfr_receiver samnet_axil_port"),
+     "samnet_timing folded_walker folded_cursor folded_engine parallel_engine nfr_receiver samnet_axil_port"),
     (r"the result", "the result stream breaks AXI's rules", "nfr_decoder folded_outputs parallel_outputs"),
     (r"", "the core's control went astray",
-     "samnet_core nfr_receiver nfr_decoder folded_engine parallel_engine"),
+     "samnet_native nfr_receiver nfr_decoder folded_engine parallel_engine"),
 )  # fmt: skip
 
 
@@ -51,8 +53,11 @@ def diagnose(message: str, evidence: Evidence) -> Lead:
 
 def _from_values(comparison: Comparison, sample: Sample, place: Place) -> tuple[str, str]:
     got = comparison.actual[place.step, comparison.column(place)]
-    if got == MISSING:
-        return "the core skipped this value", "samnet_timing folded_sequencer folded_engine parallel_engine"
+    if got in (MISSING, DOUBLED):
+        return (
+            f"the core {'skipped' if got == MISSING else 'repeated'} this value",
+            "samnet_timing folded_walker folded_cursor folded_inputs folded_engine parallel_engine",
+        )
     if place.layer == 0:
         return "an input's spike is wrong", "nfr_encoder nfr_receiver folded_inputs parallel_encoders"
     of_neuron = place.kind in ("spike", "potential")
@@ -60,7 +65,10 @@ def _from_values(comparison: Comparison, sample: Sample, place: Place) -> tuple[
         source = (
             "sam_neuron sam_leak sam_sum" if of_neuron else "learn_weight learn_weight_step learn_threshold"
         )
-        return "a register is not reset, or a wire not driven", f"{source} folded_layer parallel_layer"
+        return (
+            "a register is not reset, or a wire not driven",
+            f"{source} folded_neurons folded_learner parallel_layer",
+        )
     return (_from_neuron if of_neuron else _from_update)(comparison, sample, place)
 
 
@@ -91,11 +99,11 @@ def _from_neuron(comparison: Comparison, sample: Sample, place: Place) -> tuple[
     if not step:
         return (
             "the first step is wrong, where the potential is just the sum of weights (eq. 1)",
-            "sam_sum sam_neuron sam_leak sam_saturate folded_lane folded_layer parallel_layer",
+            "sam_sum sam_neuron sam_leak sam_saturate folded_lanes folded_fired parallel_layer",
         )
     return (
         "earlier steps were right, so suspect the leak before the sum (eq. 1)",
-        "sam_leak sam_neuron sam_sum folded_layer parallel_layer",
+        "sam_leak sam_neuron sam_sum folded_neurons folded_fired parallel_layer",
     )
 
 
@@ -116,7 +124,7 @@ def _from_update(comparison: Comparison, sample: Sample, place: Place) -> tuple[
     if len(sample.packet) == shape.inputs or not sample.settings.layers[layer - 1].learn:
         return (
             f"layer {layer} must not learn here",
-            "folded_engine parallel_layer samnet_registers learn_weight",
+            "folded_learner parallel_layer samnet_registers learn_weight",
         )
     if np.isin(after[wrong], [-limit, limit - 1]).all():
         return "the model's weight saturates here", "sam_saturate learn_weight"
@@ -131,11 +139,11 @@ def _from_update(comparison: Comparison, sample: Sample, place: Place) -> tuple[
         if opposite:
             return (
                 f"{reason} the wrong way (eq. 25)",
-                "learn_weight learn_threshold folded_lane parallel_layer",
+                "learn_weight learn_threshold folded_learner parallel_layer",
             )
         return (
             f"{reason} by the wrong step (eq. 17, 24)",
-            "learn_weight_step sam_trace learn_weight folded_senders parallel_layer",
+            "learn_weight_step sam_trace learn_weight folded_neurons folded_inputs parallel_layer",
         )
     if opposite:
         source = "learn_weight learn_output_error" if is_output else "learn_feedback_term learn_feedback_sign"
@@ -156,5 +164,6 @@ def _from_update(comparison: Comparison, sample: Sample, place: Place) -> tuple[
         return f"a neuron of layer {layer} learns outside the window (eq. 21)", "learn_gate"
     return (
         f"the layers above are right, and layer {layer} gets the wrong errors (eq. 21 to 23)",
-        "learn_feedback_sign learn_feedback_term learn_dither learn_gate folded_lane parallel_hidden_errors",
+        "learn_feedback_sign learn_feedback_term learn_dither learn_gate folded_learner "
+        "parallel_hidden_errors",
     )

@@ -13,9 +13,11 @@ from samnet.host import registers
 from samnet.host.driver import Words
 from samnet.host.registers import Register
 from samnet.network import Network
+from samnet.reference.nfr import Codes
 from samnet_tb.env import bench
 from samnet_tb.env.agents import Agent, BusTransfer, Packets, ReadDriver, StreamDriver, WriteDriver
 from samnet_tb.env.monitor import CoreMonitor
+from samnet_tb.env.player import Batch, Burst, PlayerDriver
 from samnet_tb.env.predictor import OKAY
 from samnet_tb.env.scoreboard import CoreScoreboard
 
@@ -27,14 +29,18 @@ class CoreEnvironment(uvm_env):
         self.writer = Agent("writer", self, WriteDriver)
         self.reader = Agent("reader", self, ReadDriver)
         self.stream = Agent("stream", self, StreamDriver)
+        self.player = Agent("player", self, PlayerDriver)
         self.monitor = CoreMonitor.create("monitor", self)
         self.scoreboard = CoreScoreboard.create("scoreboard", self)
 
     def connect_phase(self) -> None:
         self.monitor.events.connect(self.scoreboard.events.analysis_export)
+        self.player.driver.events.connect(self.scoreboard.events.analysis_export)
+        self.player.driver.events.connect(self.monitor.played)
 
     def start_of_simulation_phase(self) -> None:
-        if bench.clock_number():  # an earlier test has used the core
+        self.fresh = not bench.clock_number()  # no earlier test has used the core
+        if not self.fresh:
             self.scoreboard.predictor.forget_parameters()
 
     def stall(self, write: float = 0, read: float = 0, stream: float = 0) -> None:
@@ -68,7 +74,7 @@ class CoreSequence(uvm_sequence):
         self.shape = env.scoreboard.shape
 
     async def send(self, item: Item) -> Item:
-        agent = self.env.stream
+        agent = self.env.player if isinstance(item, Burst | Batch) else self.env.stream
         if isinstance(item, BusTransfer):
             agent = self.env.reader if item.data is None else self.env.writer
         await _OneItem(item).start(agent.sequencer)
@@ -86,6 +92,27 @@ class CoreSequence(uvm_sequence):
 
     async def exchange(self, *packets: Sequence[int]) -> list[list[int]]:
         return (await self.send(Packets(packets))).results
+
+    # The next three are many times faster than the three above, as Python sleeps through them.
+    # Nothing else may use the core meanwhile, and there are no stalls.
+
+    async def write_burst(self, address: int, words: ArrayLike) -> None:
+        words = np.asarray(words).astype(np.uint32)
+        await self._burst(Burst(address, len(words), words))
+
+    async def read_burst(self, address: int, count: int) -> Words:
+        return await self._burst(Burst(address, count))
+
+    async def exchange_batch(self, packets: Codes) -> list[list[int]]:
+        if forecast := self.env.scoreboard.foresee(packets):
+            return [answer.beats for answer in (await self.send(Batch(forecast))).answers]
+        # A packet waiting at the pins would wake the source at every clock, so each goes alone.
+        return [(await self.exchange(packet))[0] for packet in packets.tolist()]
+
+    async def _burst(self, burst: Burst) -> Words:
+        responses, words = np.array((await self.send(burst)).answers, np.uint32).T
+        assert (responses == OKAY).all(), f"the core refused an access at or after {burst.address:#x}"
+        return words
 
     async def load(self, network: Network) -> None:
         await self.write(Register.PARAMETERS, network.parameters)

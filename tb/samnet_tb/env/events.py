@@ -1,6 +1,9 @@
 """What the monitor sees, in the order in which it takes effect in the core."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from samnet.host.driver import Words
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,27 @@ class SampleRan(Event):
 @dataclass(frozen=True)
 class ResultTaken(Event):
     beats: list[int]
+
+
+@dataclass(frozen=True)
+class BurstPlayed(Event):
+    """The answers end early if the core hung."""
+
+    address: int
+    count: int
+    words: Words | None  # None for a read
+    answers: list[tuple[int, int]]  # a response and a word each
+
+
+class Answer(NamedTuple):
+    """To one packet of a batch."""
+
+    beats: list[int]
+    runs: int  # of a sample, by the trace port
+    signature: int | None
+    clocks: int  # from the packet's first beat to the result's last; 0 if the core hung
+
+
+@dataclass(frozen=True)
+class BatchPlayed(Event):
+    answers: list[Answer]

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from samnet.atomic import write_atomically
-from samnet.config import LayerSettings, Rule, Settings, Shape
+from samnet.config import RULES, LayerSettings, Rule, Settings, Shape
 from samnet.errors import SamnetError
+from samnet.hardware.build import Build
 from samnet.network import Network
 from samnet_tb.env.record import Comparison
 
@@ -35,6 +36,13 @@ class Evidence:
     comparison: Comparison | None  # only if the sample's values differed
     began_ns: int = 0
     differed_ns: int = 0  # known only with waves
+    single_port: bool = False
+    steps_checked: int = 0
+    trained_before: int | None = None  # samples, if the simulation ended with this one unanswered
+
+    @property
+    def build(self) -> Build:
+        return Build(self.shape, self.lanes, self.single_port)
 
     def save(self, folder: Path) -> None:
         facts = {**vars(self), "shape": asdict(self.shape), "sample": None, "comparison": None}
@@ -62,7 +70,8 @@ class Evidence:
                 if facts["sample"]:
                     packet, dither_state, settings = facts["sample"]
                     settings["layers"] = tuple(LayerSettings(**layer) for layer in settings["layers"])
-                    settings["rule"] = Rule(*settings["rule"])
+                    rule = settings["rule"]  # version 0.1 stored its name
+                    settings["rule"] = RULES[rule] if isinstance(rule, str) else Rule(*rule)
                     before = Network(shape, file["before"], dither_state)
                     facts["sample"] = Sample(packet, before, Settings(**settings))
                 if "actual" in file:

@@ -5,7 +5,7 @@ from enum import IntFlag, auto
 
 import cocotb
 from cocotb.triggers import Timer
-from pyuvm import uvm_analysis_port, uvm_monitor
+from pyuvm import uvm_analysis_port, uvm_monitor, uvm_subscriber
 
 from samnet_tb.env import bench, events
 
@@ -30,6 +30,7 @@ class CoreMonitor(uvm_monitor):
 
     def build_phase(self) -> None:
         self.events = uvm_analysis_port("events", self)
+        self.played = uvm_subscriber.uvm_AnalysisImp("played", self, self._note_script)
         self._dut = bench.top()
         self._packet: list[int] = []
         self._result: list[int] = []
@@ -49,6 +50,9 @@ class CoreMonitor(uvm_monitor):
                 self._observe(Activity(happening), self._last_active)
             else:
                 await activity.value_change
+
+    def _note_script(self, event: events.Event) -> None:
+        self._last_active = event.clock
 
     def _observe(self, happening: Activity, clock: int) -> None:
         dut, report = self._dut, self.events.write
@@ -93,6 +97,8 @@ class CoreMonitor(uvm_monitor):
         heard = time.monotonic()
         while True:
             await Timer(_HEARTBEAT_CLOCKS * bench.CLOCK_NS, "ns")
+            if self._dut.unattended.value:  # the player keeps this watch itself
+                self._last_active = bench.clock_number()
             silence = bench.clock_number() - self._last_active
             assert silence < limit, f"the core hangs: no handshake for {silence:,} clocks"
             # Tells the launcher that simulated time is moving.

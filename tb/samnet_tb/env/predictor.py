@@ -1,15 +1,20 @@
 """The core as its documentation describes it, with the reference trainer inside."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from samnet.config import Settings, Shape
+from samnet.hardware.activity import Activity
 from samnet.host import registers
 from samnet.host.registers import Register
 from samnet.network import Network, Parameters
 from samnet.reference import learning
+from samnet.reference.nfr import Codes
+from samnet.reference.signature import Sums
 from samnet.reference.trainer import ReferenceTrainer, SampleRecord
 
 OKAY, SLVERR = 0, 2
@@ -29,6 +34,14 @@ class Prediction:
     @property
     def trains(self) -> bool:
         return self.record is not None and len(self.packet) > self.before.shape.inputs
+
+
+class Forecast(NamedTuple):
+    """What sound packets will give, if they are sent next and in order."""
+
+    packets: Codes
+    results: Codes
+    signatures: Sums
 
 
 def _signed(word: int) -> int:
@@ -51,15 +64,19 @@ class _Words:
 class CorePredictor:
     """Fed only with what the monitor saw going into the core."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, single_port: bool = False) -> None:
         self.shape = shape
-        self._trainer = ReferenceTrainer(shape)
+        # Apart, so that the first one's activity is that of training alone.
+        self._learner, self._inferrer, self._forecaster = (ReferenceTrainer(shape) for _ in range(3))
         self._parameters: Parameters = np.zeros(shape.parameters, np.int32)
-        self._host_changed_state = True
         self._weight_range = range(-(2 ** (shape.weight_bits - 1)), 2 ** (shape.weight_bits - 1))
         # After a reset in mid-training or mid-write: the values that a parameter may have been left with.
         self.undecided: dict[int, range | set[int]] = {}
-        self._constants: dict[int, int] = {Register.ID: registers.MAGIC, Register.STATUS: 0} | dict(
+        # Whether the core waits for its last parameter. After an earlier test, both are possible.
+        self.unloaded = {single_port}
+        if single_port:  # such RAM powers up with any contents
+            self.undecided = dict.fromkeys(range(shape.parameters), self._weight_range)
+        self._constants: dict[int, int] = {Register.ID: registers.MAGIC} | dict(
             zip(registers.SHAPES, registers.shape_words(shape), strict=True)
         )
         self.reset()
@@ -71,7 +88,6 @@ class CorePredictor:
         self._counters = dict.fromkeys(map(int, _COUNTERS), 0)
         self._counters_before = self._counters
         self._dither_before = 1
-        self._host_changed_state = True
         if interrupted and interrupted.record:
             history = np.vstack([interrupted.before.parameters, interrupted.record.parameters])
             for index in np.flatnonzero(np.ptp(history, axis=0)).tolist():
@@ -80,6 +96,7 @@ class CorePredictor:
     def forget_parameters(self) -> None:
         """For a core that is not fresh from power-up."""
         self.undecided = dict.fromkeys(range(self.shape.parameters), self._weight_range)
+        self.unloaded.add(False)
 
     def preset_counters(self, counts: list[int]) -> None:
         """For a test that sets them from inside, since no run could count through 32 bits."""
@@ -90,6 +107,8 @@ class CorePredictor:
         index = self.parameter_index(address)
         if index is not None and strobes == 0xF and _signed(data) in self._weight_range:
             self._permit(index, [_signed(data)])
+            if index == self.shape.parameters - 1:
+                self.unloaded.add(False)
 
     def write(self, address: int, data: int, strobes: int) -> int:
         """Returns the response."""
@@ -100,6 +119,8 @@ class CorePredictor:
         if index is not None and value in self._weight_range:
             self._parameters[index] = value
             self.undecided.pop(index, None)
+            if index == self.shape.parameters - 1:
+                self.unloaded = {False}
         elif address == Register.DITHER_STATE:
             self._dither_state = data & 0xFFFF
         elif address in self._words:
@@ -107,7 +128,6 @@ class CorePredictor:
             self._settings = registers.settings_from_words(self._words)
         else:
             return SLVERR
-        self._host_changed_state = True
         return OKAY
 
     def read(self, address: int, sample_in_flight: bool) -> tuple[int, Container[int]]:
@@ -120,8 +140,9 @@ class CorePredictor:
             return OKAY, range(min(first, _LARGEST_COUNT), min(self._counters[address], _LARGEST_COUNT) + 1)
         if address == Register.DITHER_STATE:
             return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
-        if address == Register.STATUS and sample_in_flight:
-            return OKAY, {0, 1}
+        if address == Register.STATUS:
+            busy = (0, registers.BUSY * sample_in_flight)
+            return OKAY, {bit | registers.UNLOADED * unloaded for bit in busy for unloaded in self.unloaded}
         word = self._words.get(address, self._constants.get(address))
         return (SLVERR, {0}) if word is None else (OKAY, {word})
 
@@ -132,33 +153,65 @@ class CorePredictor:
             del self.undecided[index]
             self._parameters[index] = _signed(data)
 
+    def accepts(self, packets: Codes) -> bool:
+        """Whether the core runs them all."""
+        shape, (inputs, targets) = self.shape, np.hsplit(packets, [self.shape.inputs])
+        return bool(
+            self.unloaded != {True}
+            and inputs.shape[1] == shape.inputs
+            and targets.shape[1] in (0, shape.outputs)
+            and inputs.max() <= shape.input_levels
+            and targets.max(initial=0) <= shape.output_levels
+        )
+
     def packet(self, beats: list[int]) -> Prediction:
-        shape = self.shape
-        before = Network(shape, self._parameters.copy(), self._dither_state)
+        before, packets = self._network(), np.array([beats], np.uint16)
         self._counters_before, self._dither_before = dict(self._counters), self._dither_state
-        inputs, targets = beats[: shape.inputs], beats[shape.inputs :]
-        if (
-            len(inputs) != shape.inputs
-            or len(targets) not in (0, shape.outputs)
-            or max(inputs) > shape.input_levels
-            or max(targets, default=0) > shape.output_levels
-        ):
+        if not self.accepts(packets):
             self._counters[Register.REJECTED] += 1
             return Prediction(beats, [registers.REJECTED_RESULT], before, self._settings, None)
-
-        assert not self.undecided, "read or write each weight that a reset left undecided before going on"
-        if self._host_changed_state:
-            self._trainer.load(before)
-            self._trainer.configure(self._settings)
-            self._host_changed_state = False
-        saturations = self._trainer.saturations()
-        record = self._trainer.run_recorded(np.array(inputs), np.array(targets) if targets else None)
-        after = self._trainer.network()
-        self._parameters, self._dither_state = after.parameters, after.dither_state
-        self._counters[Register.SAMPLES] += 1
-        for counter, was, now in zip(_COUNTERS[2:], saturations, self._trainer.saturations(), strict=True):
-            self._counters[counter] += now - was
+        inputs, targets = self._split(packets)
+        with self._running(packets) as trainer:
+            record = trainer.run_recorded(inputs[0], None if targets is None else targets[0])
         return Prediction(beats, record.result.tolist(), before, self._settings, record)
+
+    def foresee(self, packets: Codes) -> Forecast:
+        """For packets that it `accepts`. Nothing changes until they are given to `packet` or `skip`."""
+        return Forecast(packets, *self._loaded(self._forecaster).run_signed(*self._split(packets)))
+
+    def skip(self, packets: Codes) -> None:
+        """Like `packet` for each of these sound ones, without the cost of predictions."""
+        with self._running(packets) as trainer:
+            trainer.run(*self._split(packets))
+
+    def training_activity(self) -> Activity:
+        return self._learner.activity()
+
+    def _network(self) -> Network:
+        return Network(self.shape, self._parameters.copy(), self._dither_state)
+
+    def _split(self, packets: Codes) -> tuple[Codes, Codes | None]:
+        inputs, targets = np.hsplit(packets, [self.shape.inputs])
+        return inputs, targets if targets.shape[1] else None
+
+    def _loaded(self, trainer: ReferenceTrainer) -> ReferenceTrainer:
+        assert not self.undecided, "read or write each weight that a reset left undecided before going on"
+        assert self.unloaded == {False}, "write the last parameter, so that the core is known to be loaded"
+        trainer.load(self._network())
+        trainer.configure(self._settings)
+        return trainer
+
+    @contextmanager
+    def _running(self, packets: Codes) -> Iterator[ReferenceTrainer]:
+        """Gives the trainer for the packets, and afterwards takes over its state."""
+        trainer = self._loaded(self._learner if packets.shape[1] > self.shape.inputs else self._inferrer)
+        saturations = trainer.saturations()
+        yield trainer
+        after = trainer.network()
+        self._parameters, self._dither_state = after.parameters, after.dither_state
+        self._counters[Register.SAMPLES] += len(packets)
+        for counter, was, now in zip(_COUNTERS[2:], saturations, trainer.saturations(), strict=True):
+            self._counters[counter] += now - was
 
     def parameter_index(self, address: int) -> int | None:
         index = (address - Register.PARAMETERS) // 4

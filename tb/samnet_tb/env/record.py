@@ -1,6 +1,5 @@
-"""A sample's record as hdl/samnet_probe.sv keeps it: its signature, and where two records first differ."""
+"""A sample's record from the model and from hdl/samnet_trace_monitor.sv, and where the two first differ."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from samnet.reference.trainer import SampleRecord
 
 DUMP_FILE = Path("record.hex")
 EXPECTED_FILE = Path("expected.hex")  # for hdl/samnet_view.sv
-MISSING, UNKNOWN = 1 << 40, 1 << 41  # no recorded value is this large
+MISSING, UNKNOWN, DOUBLED = 1 << 40, 1 << 41, 1 << 42  # no recorded value is this large
 
 Table = NDArray[np.signedinteger]
 
@@ -23,34 +22,28 @@ def as_table(record: SampleRecord) -> Table:
     return np.hstack([record.potentials << 1 | record.spikes, record.parameters])
 
 
-@cache
-def _keys(count: int) -> tuple[NDArray[np.uint64], int]:
-    """SplitMix64, made odd so that no single wrong value can leave the signature as it was."""
-    keys = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    keys = keys ^ keys >> np.uint64(31) | np.uint64(1)
-    return keys, int(keys.sum())
+def read_dump(shape: Shape) -> tuple[Table, Table]:
+    """From the trace port: the parameters as the latest sample began, and that sample's table."""
+    words = [
+        [_value(line[at : at + 8]) for at in range(0, len(line), 8)]
+        for line in DUMP_FILE.read_text(encoding="ascii").split()
+    ]
+    neurons, listed = sum(shape.sizes), words[shape.parameters :]
+    row = np.array([MISSING] * neurons + [value for (value,) in words[: shape.parameters]])
+    for _, column, _, replaced in reversed(listed):
+        if column >= neurons:
+            row[column] = replaced
+    table, seen = np.tile(row, (shape.steps, 1)), set()
+    for step, column, value, _ in sorted(listed, key=lambda event: event[0]):
+        table[step : step + 1 if column < neurons else None, column] = value
+        if (step, column) in seen:
+            table[step, column] = DOUBLED
+        seen.add((step, column))
+    return row[neurons:], table
 
 
-def signature(table: Table) -> int:
-    keys, total = _keys(table.size)
-    return (int(keys @ table.ravel().view(np.uint32)) + (total << 32)) % 2**64
-
-
-def read_dump(dimensions: tuple[int, ...]) -> Table:
-    """What the probe recorded during its latest sample."""
-    lines = [line for line in DUMP_FILE.read_text(encoding="ascii").splitlines() if not line.startswith("//")]
-    latest = max(line[:8] for line in lines)
-
-    def value(line: str) -> int:
-        if line[:8] != latest:
-            return MISSING
-        if set(line.lower()) & set("xz"):
-            return UNKNOWN
-        return int.from_bytes(bytes.fromhex(line[8:]), signed=True)
-
-    return np.array([value(line) for line in lines]).reshape(dimensions)
+def _value(digits: str) -> int:
+    return UNKNOWN if set(digits.lower()) & set("xz") else int.from_bytes(bytes.fromhex(digits), signed=True)
 
 
 def write_expected(table: Table) -> None:
@@ -124,7 +117,7 @@ class Comparison(NamedTuple):
 
     def show(self, kind: str, value: int) -> str:
         if value >= MISSING:
-            return "nothing" if value == MISSING else "X or Z"
+            return {MISSING: "nothing", UNKNOWN: "X or Z", DOUBLED: "two events"}[value]
         if kind == "spike":
             return str(value & 1)
         value >>= kind == "potential"
@@ -132,7 +125,7 @@ class Comparison(NamedTuple):
 
     def first_difference(self) -> str:
         if not (place := self.first_place()):
-            return "the signature differs although the last values agree: the core handled one twice"
+            return "the signature differs although every value agrees: a parameter's writes are out of order"
         column = self.column(place)
         wanted, got = (
             self.show(place.kind, int(t[place.step, column])) for t in (self.expected, self.actual)

@@ -40,7 +40,9 @@ def packet_fault(shape: Shape, beats: list[int]) -> str:
         return "few_inputs" if extra < 0 else "few_targets" if extra < shape.outputs else "long"
     kind, excess = "input", max(beats[: shape.inputs]) - shape.input_levels
     if excess <= 0:
-        kind, excess = "target", max(beats[shape.inputs :]) - shape.output_levels
+        kind, excess = "target", max(beats[shape.inputs :], default=0) - shape.output_levels
+    if excess <= 0:
+        return "unloaded"
     return f"{kind}_{'one' if excess == 1 else 'far'}_over"
 
 
@@ -95,6 +97,14 @@ class _Sample:
         drive = np.einsum("sji,si->sj", self.weights[layer][..., :-1], self.spikes[layer])
         drive[1:] += neuron.leak(self.potentials[layer][:-1])
         yield from _overflows(f"saturation.potential.{kind}", drive, self.shape.potential_bits)
+        senders = self.spikes[layer]
+        source, fired = "hidden" if layer else "input", senders.sum(axis=1)
+        yield f"senders.{source}.none", fired == 0
+        yield f"senders.{source}.all", (fired == senders.shape[1]) & (fired > 1)
+        yield (
+            f"senders.{source}.only_the_last",
+            (fired == senders[:, -1]) & (fired > 0) & (senders.shape[1] > 1),
+        )
         yield f"margin.{kind}.at_threshold", (margin == 0) & (drive != 0)
         yield f"margin.{kind}.one_below", (margin == -1) & (drive != 0)
 
@@ -116,6 +126,7 @@ class _Sample:
         rounding = learning.random_rounding(dither) if settings.random_rounding else learning.NEAREST
         yield from self._updates(shape.layers - 1, errors, rounding)
         for layer in reversed(range(shape.layers - 1)):
+            erred_above = errors.any(axis=1)
             coarse = learning.feedback_weight(self.weights[layer + 1][..., :-1], shape.frac_bits)
             feedback, margin = np.einsum("sk,skj->sj", errors, coarse), self.margins[layer]
             spikes, binary = self.spikes[layer + 1], rule.binary_teacher
@@ -124,6 +135,7 @@ class _Sample:
             if not settings.layers[layer].learn:
                 continue
             yield rule_bin(rule), errors
+            yield "erring.hidden.none", erred_above & ~errors.any(axis=1)
             # An edge counts only where it alone decides the error.
             but_for_window = learning.hidden_error(feedback, level, spikes, 0, 1, binary) != 0
             but_for_level = learning.hidden_error(feedback, 0, spikes, margin, window, binary) != 0
@@ -169,6 +181,13 @@ class _Sample:
         yield f"rate.{settings.rate}", errors
         yield f"threshold_rate.{settings.threshold_rate}", errors
         kind, weights = name.rstrip("123"), self.weights[layer]
+        erring = np.count_nonzero(errors, axis=1)
+        yield f"erring.{kind}.one", erring == 1
+        yield f"erring.{kind}.all", (erring == errors.shape[1]) & (erring > 1)
+        yield f"erring.{kind}.both_ways", (errors > 0).any(axis=1) & (errors < 0).any(axis=1)
+        yield f"erring.{kind}.first_step", erring[0]
+        yield f"erring.{kind}.last_step", erring[-1]
+        yield f"erring.{kind}.successive_steps", erring[1:] * erring[:-1]
         yield from _overflows(f"saturation.weight.{kind}", weights[..., :-1] - change, shape.weight_bits)
         yield from _overflows(f"saturation.threshold.{kind}", weights[..., -1] + raised, shape.weight_bits)
 

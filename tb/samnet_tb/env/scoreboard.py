@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cocotb
+import numpy as np
 from cocotb.triggers import Timer
 from pyuvm import uvm_analysis_port, uvm_scoreboard, uvm_tlm_analysis_fifo
 
 from samnet.network import describe_parameter
+from samnet.reference.nfr import Codes
 from samnet_tb.env import bench, events, record
 from samnet_tb.env.diagnosis import diagnose
 from samnet_tb.env.evidence import Evidence, Sample
-from samnet_tb.env.predictor import CorePredictor, Prediction
+from samnet_tb.env.predictor import CorePredictor, Forecast, Prediction
 
 _COUNTER_LAG = 2  # clocks after a result in which a read may still have caught the old count
 
@@ -33,6 +35,8 @@ class Totals:
     steps: int = 0
     training_samples: int = 0
     training_clocks: int = 0  # from each first beat to its result's last
+    inferences: int = 0
+    inference_clocks: int = 0
 
 
 class CoreScoreboard(uvm_scoreboard):
@@ -40,14 +44,15 @@ class CoreScoreboard(uvm_scoreboard):
         self.events = uvm_tlm_analysis_fifo("events", self)
         self.checked = uvm_analysis_port("checked", self)  # each Prediction that came true
         self.shape = bench.built_shape()
-        self.predictor = CorePredictor(self.shape)
+        self.predictor = CorePredictor(self.shape, bool(bench.parameter("SinglePort")))
         self.totals = Totals()
         self.in_flight: Prediction | None = None  # the core holds one packet at a time
         self._probed = bool(bench.parameter("Probed"))
         self._viewed = bool(bench.parameter("Viewed"))
         self._latest: Prediction | None = None
         self._comparison: record.Comparison | None = None  # of a sample that differed
-        self._awaits_probe = False
+        self._forecast: Forecast | None = None  # of the batch that is playing
+        self._awaits_trace = False
         self._packet_began = self._result_clock = 0
         self._writes: deque[tuple[int, int]] = deque()
         self._reads: deque[tuple[int, int, Container[int]]] = deque()
@@ -59,8 +64,16 @@ class CoreScoreboard(uvm_scoreboard):
             lead = diagnose(str(mismatch), self.leave_evidence())
             raise Mismatch(f"{mismatch}\n{lead}").with_traceback(mismatch.__traceback__) from None
 
+    def foresee(self, packets: Codes) -> Forecast | None:
+        """For a batch that is about to be played. None if the packets must go through the agents instead."""
+        playable = not self._viewed and self.predictor.accepts(packets)
+        self._forecast = self.predictor.foresee(packets) if playable else None
+        return self._forecast
+
     def leave_evidence(self) -> Evidence:
         """Saves what a replay of the latest sample needs, in the run's folder."""
+        if self._forecast:  # the simulator has stopped in a batch
+            self._abandon_batch(self._forecast.packets)
         latest = self._latest
         evidence = Evidence(
             self.shape,
@@ -72,6 +85,9 @@ class CoreScoreboard(uvm_scoreboard):
             self._comparison,
             began_ns=self._packet_began * bench.CLOCK_NS,
             differed_ns=int(bench.top().differed_at.value),
+            single_port=bool(bench.parameter("SinglePort")),
+            steps_checked=self.totals.steps,
+            trained_before=self.totals.training_samples if self.in_flight else None,
         )
         evidence.save(Path())
         return evidence
@@ -96,19 +112,23 @@ class CoreScoreboard(uvm_scoreboard):
                     self._reads.append((address, *self.predictor.read(address, unsettled)))
                 case events.ReadAnswered(_, response, data):
                     self._check_read(response, data)
+                case events.BatchPlayed(clock, answers):
+                    await self._check_batch(clock, answers)
+                case events.BurstPlayed() as burst:
+                    self._check_burst(burst)
                 case events.Reset():
                     self._reset()
 
     def check_phase(self) -> None:
         assert self.events.is_empty(), "the test ended before the scoreboard had seen everything"
-        assert not (self.in_flight or self._writes or self._reads), (
+        assert not (self.in_flight or self._forecast or self._writes or self._reads), (
             "the test ended with answers still expected"
         )
         assert self.totals.packets or self.totals.accesses, "nothing was compared"
 
     def _reset(self) -> None:
-        self.predictor.reset(self.in_flight if self._awaits_probe or not self._probed else None)
-        self.in_flight, self._awaits_probe = None, False
+        self.predictor.reset(self.in_flight if self._awaits_trace or not self._probed else None)
+        self.in_flight, self._awaits_trace = None, False
         self._writes.clear()
         self._reads.clear()
 
@@ -116,40 +136,102 @@ class CoreScoreboard(uvm_scoreboard):
         if self.in_flight:
             raise Mismatch("the core took a packet before it had answered the last")
         self.in_flight, self._packet_began = self.predictor.packet(beats), first_clock
-        self._awaits_probe = self._probed and self.in_flight.record is not None
+        self._awaits_trace = self._probed and self.in_flight.record is not None
         self._latest = self.in_flight
         if self._viewed and self.in_flight.record:
             record.write_expected(record.as_table(self.in_flight.record))
 
     async def _check_sample(self, signature: int | None) -> None:
-        if not (self._awaits_probe and self.in_flight and self.in_flight.record):
+        if not (self._awaits_trace and self.in_flight and self.in_flight.record):
             raise Mismatch("the core ran a sample although it had no sound packet")
-        self._awaits_probe = False
-        expected = record.as_table(self.in_flight.record)
-        if signature != record.signature(expected):
-            bench.top().dump_record.value = 1
-            await Timer(1, "ns")
-            actual = record.read_dump(expected.shape)
-            record.DUMP_FILE.unlink()
-            self._comparison = record.Comparison(
-                self.shape, self.in_flight.before.parameters, expected, actual
+        self._awaits_trace = False
+        if signature == self.in_flight.record.signature:
+            return
+        for level in (0, 1):  # an earlier test may have left it high
+            bench.top().dump_record.value = level
+            await Timer(100, "ps")
+        reported, actual = record.read_dump(self.shape)
+        record.DUMP_FILE.unlink()
+        before = self.in_flight.before.parameters
+        for index in np.flatnonzero(reported != before)[:1].tolist():
+            raise Mismatch(
+                f"before the sample, the trace port had left {describe_parameter(self.shape, index)} at "
+                f"{reported[index]}, where the model holds {before[index]}"
             )
-            raise Mismatch(self._comparison.first_difference())
+        self._comparison = record.Comparison(
+            self.shape, before, record.as_table(self.in_flight.record), actual
+        )
+        raise Mismatch(self._comparison.first_difference())
 
     def _check_result(self, clock: int, beats: list[int]) -> None:
         if not self.in_flight:
             raise Mismatch(f"result {beats} answers no packet")
         if beats != self.in_flight.result:
             raise Mismatch(f"result codes: expected {self.in_flight.result}, actual {beats}")
-        if self._awaits_probe:
+        if self._awaits_trace:
             raise Mismatch("the core answered without running the sample")
         prediction, self.in_flight, self._result_clock = self.in_flight, None, clock
-        self.totals.packets += 1
-        self.totals.steps += self.shape.steps if prediction.record else 0
-        if prediction.trains:
-            self.totals.training_samples += 1
-            self.totals.training_clocks += clock - self._packet_began + 1
+        if prediction.record:
+            self._count(1, len(prediction.packet), clock - self._packet_began + 1)
+        else:
+            self.totals.packets += 1
         self.checked.write(prediction)
+
+    def _count(self, samples: int, beats: int, clocks: int) -> None:
+        self.totals.packets += samples
+        self.totals.steps += samples * self.shape.steps
+        if beats > self.shape.inputs:
+            self.totals.training_samples += samples
+            self.totals.training_clocks += clocks
+        else:
+            self.totals.inferences += samples
+            self.totals.inference_clocks += clocks
+
+    async def _check_batch(self, clock: int, answers: list[events.Answer]) -> None:
+        """The first answer that differs, or else the last, is gone through like any single packet's."""
+        assert self._forecast
+        (packets, results, signatures), self._forecast = self._forecast, None
+        foreseen = zip(answers[:-1], results.tolist(), signatures.tolist(), strict=False)
+        agreed = 0
+        for answer, result, signature in foreseen:
+            if answer[:3] != ((result, 1, signature) if self._probed else (result, 0, 0)):
+                break
+            agreed += 1
+        self.predictor.skip(packets[:agreed])
+        self._count(agreed, packets.shape[1], sum(answer.clocks for answer in answers[:agreed]))
+
+        last = answers[agreed]
+        self._predict_packet(clock - last.clocks + 1, packets[agreed].tolist())
+        for _ in range(last.runs):
+            await self._check_sample(last.signature)
+        if not last.clocks:
+            raise self._hang()
+        self._check_result(clock, last.beats)
+        if agreed + 1 < len(packets):
+            raise Mismatch("the core answered a packet before it had taken all of it")
+
+    def _abandon_batch(self, packets: Codes) -> None:
+        """Moves on to the packet that was playing. The steps before it do not count as checked."""
+        answered = min(int(bench.top().answered.value), len(packets) - 1)
+        self._forecast = None
+        self.predictor.skip(packets[:answered])
+        self.totals.training_samples += answered * (packets.shape[1] > self.shape.inputs)
+        self._predict_packet(0, packets[answered].tolist())
+
+    def _check_burst(self, burst: events.BurstPlayed) -> None:
+        for number, (response, data) in enumerate(burst.answers):
+            address = burst.address + 4 * number
+            if burst.words is None:
+                self._reads.append((address, *self.predictor.read(address, sample_in_flight=False)))
+                self._check_read(response, data)
+            else:
+                self._writes.append((address, self.predictor.write(address, int(burst.words[number]), 0xF)))
+                self._check_write(response)
+        if len(burst.answers) < burst.count:
+            raise self._hang()
+
+    def _hang(self) -> Mismatch:
+        return Mismatch(f"the core hangs: no answer for {self.shape.clock_limit:,} clocks")
 
     def _check_write(self, response: int) -> None:
         if not self._writes:

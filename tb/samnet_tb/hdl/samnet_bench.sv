@@ -5,6 +5,7 @@
 // exactly the values that the core samples half a clock later.
 module samnet_bench
   import samnet_pkg::*;
+  import samnet_bench_pkg::*;
 #(
     parameter int Inputs        = 2,
     parameter int Hidden1       = 40,
@@ -19,7 +20,8 @@ module samnet_bench
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
     parameter int Lanes         = 10,
-    parameter int Probed        = 1    // 0 for a core whose inside cannot be seen, such as a netlist
+    parameter int SinglePort    = 0,
+    parameter int Probed        = 1    // 0 for a core that has no trace port, such as a netlist
 );
 
   localparam int Layers = layers_of(Hidden2, Hidden3);
@@ -47,22 +49,46 @@ module samnet_bench
   logic [1:0] s_axil_bresp, s_axil_rresp;
   logic [31:0] s_axil_rdata;
 
-  struct packed {
-    logic rst_n;
-    logic [BeatBits-1:0] tdata;
-    logic tlast, tvalid, tready;
-    logic [AddressBits-1:0] awaddr, araddr;
-    logic [31:0] wdata;
-    logic [3:0] wstrb;
-    logic awvalid, wvalid, bready, arvalid, rready;
-  } pins = '0;
+  logic result_valid, write_answered, read_answered;
 
-  always @(posedge core_clk) begin
-    pins <= {
-      rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr,
-      s_axil_wdata, s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid, s_axil_rready
-    };
-  end
+  // From the trace monitor
+  logic ran;
+  logic [63:0] signature;
+  logic dump_record = 1'b0;
+
+  // While the player plays, the agents see no answers, and Verilator wakes Python only for its timers.
+  logic script = 1'b0;
+  logic unattended;
+  int answered;
+
+  assign {m_axis_tvalid, s_axil_bvalid, s_axil_rvalid} =
+      unattended ? '0 : {result_valid, write_answered, read_answered};
+
+  samnet_player #(.Outputs(Outputs), .Probed(Probed)) u_player (
+      .clk_i         (core_clk),
+      .agents_i      ({
+        rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr,
+        s_axil_wdata, s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid, s_axil_rready
+      }),
+      .pins_o        (),
+      .script_i      (script),
+      .playing_o     (unattended),
+      .answered_o    (answered),
+      .sample_ready_i(s_axis_tready),
+      .result_valid_i(result_valid),
+      .result_last_i (m_axis_tlast),
+      .result_i      (m_axis_tdata),
+      .awready_i     (s_axil_awready),
+      .wready_i      (s_axil_wready),
+      .bvalid_i      (write_answered),
+      .bresp_i       (s_axil_bresp),
+      .arready_i     (s_axil_arready),
+      .rvalid_i      (read_answered),
+      .rresp_i       (s_axil_rresp),
+      .rdata_i       (s_axil_rdata),
+      .ran_i         (ran),
+      .signature_i   (signature)
+  );
 
   samnet_core #(
       .Inputs       (Inputs),
@@ -77,34 +103,44 @@ module samnet_bench
       .FracBits     (FracBits),
       .WeightBits   (WeightBits),
       .PotentialBits(PotentialBits),
-      .Lanes        (Lanes)
+      .Lanes        (Lanes),
+      .SinglePort   (SinglePort)
   ) u_core (
       .clk_i         (core_clk),
-      .rst_ni        (pins.rst_n),
-      .s_axis_tdata  (pins.tdata),
-      .s_axis_tlast  (pins.tlast),
-      .s_axis_tvalid (pins.tvalid),
-      .m_axis_tready (pins.tready),
-      .s_axil_awaddr (pins.awaddr),
-      .s_axil_awvalid(pins.awvalid),
-      .s_axil_wdata  (pins.wdata),
-      .s_axil_wstrb  (pins.wstrb),
-      .s_axil_wvalid (pins.wvalid),
-      .s_axil_bready (pins.bready),
-      .s_axil_araddr (pins.araddr),
-      .s_axil_arvalid(pins.arvalid),
-      .s_axil_rready (pins.rready),
+      .rst_ni        (u_player.pins_o.rst_n),
+      .s_axis_tdata  (u_player.pins_o.tdata),
+      .s_axis_tlast  (u_player.pins_o.tlast),
+      .s_axis_tvalid (u_player.pins_o.tvalid),
+      .m_axis_tready (u_player.pins_o.tready),
+      .s_axil_awaddr (u_player.pins_o.awaddr),
+      .s_axil_awvalid(u_player.pins_o.awvalid),
+      .s_axil_wdata  (u_player.pins_o.wdata),
+      .s_axil_wstrb  (u_player.pins_o.wstrb),
+      .s_axil_wvalid (u_player.pins_o.wvalid),
+      .s_axil_bready (u_player.pins_o.bready),
+      .s_axil_araddr (u_player.pins_o.araddr),
+      .s_axil_arvalid(u_player.pins_o.arvalid),
+      .s_axil_rready (u_player.pins_o.rready),
+      .m_axis_tvalid (result_valid),
+      .s_axil_bvalid (write_answered),
+      .s_axil_rvalid (read_answered),
+`ifdef SAMNET_TRACE
+      // These are read by name below. A signal of this module is open to Python, which makes it slow.
+      .trace_o       (),
+      .trace_begins_o(),
+      .trace_ends_o  (),
+`endif
       .*
   );
 
   samnet_channel_rules #(.Name("result"), .Bits(BeatBits + 1)) u_result_rules (
-      core_clk, pins.rst_n, m_axis_tvalid, pins.tready, {m_axis_tlast, m_axis_tdata}
+      core_clk, u_player.pins_o.rst_n, result_valid, u_player.pins_o.tready, {m_axis_tlast, m_axis_tdata}
   );
   samnet_channel_rules #(.Name("write response"), .Bits(2)) u_write_rules (
-      core_clk, pins.rst_n, s_axil_bvalid, pins.bready, s_axil_bresp
+      core_clk, u_player.pins_o.rst_n, write_answered, u_player.pins_o.bready, s_axil_bresp
   );
   samnet_channel_rules #(.Name("read response"), .Bits(34)) u_read_rules (
-      core_clk, pins.rst_n, s_axil_rvalid, pins.rready, {s_axil_rresp, s_axil_rdata}
+      core_clk, u_player.pins_o.rst_n, read_answered, u_player.pins_o.rready, {s_axil_rresp, s_axil_rdata}
   );
 
   logic [3:0] readies;
@@ -112,27 +148,39 @@ module samnet_bench
   assign readies = {s_axis_tready, s_axil_awready, s_axil_wready, s_axil_arready};
 
   always @(posedge core_clk) begin
-    if (pins.rst_n && $isunknown(readies)) $fatal(1, "X or Z on a ready signal: %b", readies);
+    if (u_player.pins_o.rst_n && $isunknown(readies)) $fatal(1, "X or Z on a ready signal: %b", readies);
   end
 
   // A write that was on offer at the last edge, and not acknowledged. A reset now may or may not stop it.
   logic write_waited = 1'b0;
 
-  always @(posedge core_clk) write_waited <= pins.rst_n && pins.awvalid && pins.wvalid && !s_axil_awready;
+  always @(posedge core_clk) begin
+    write_waited <= u_player.pins_o.rst_n && u_player.pins_o.awvalid && u_player.pins_o.wvalid
+                 && !s_axil_awready && !unattended;
+  end
 
-  logic ran;
-  logic [63:0] signature;
-  logic dump_record = 1'b0;
+`ifdef SAMNET_TRACE
+  localparam int Channels = trace_channels(Sizes, Layers, Lanes);
 
-  if (Probed != 0) begin : gen_probe
-    samnet_probe #(.Sizes(Sizes), .Layers(Layers), .Steps(Settle + Tc), .Lanes(Lanes)) u_probe (
+  if (Probed != 0) begin : gen_monitor
+    samnet_trace_monitor #(.Sizes(Sizes), .Layers(Layers), .Steps(Settle + Tc), .Channels(Channels)) u_monitor (
         .clk_i      (core_clk),
-        .rst_ni     (pins.rst_n),
+        .rst_ni     (u_player.pins_o.rst_n),
+        .trace_i    (u_core.trace_o),
+        .begins_i   (u_core.trace_begins_o),
+        .ends_i     (u_core.trace_ends_o),
         .ran_o      (ran),
         .signature_o(signature),
         .dump_i     (dump_record)
     );
-  end else begin : gen_no_probe
+  end
+`else
+  if (Probed != 0) begin : gen_no_port
+    $fatal(1, "samnet_bench: define the macros in bench.DEFINES, or set Probed to 0");
+  end
+`endif
+
+  if (Probed == 0) begin : gen_no_monitor
     assign {ran, signature} = '0;
   end
 
@@ -146,11 +194,14 @@ module samnet_bench
       .Sizes      (Sizes),
       .Layers     (Layers),
       .Steps      (Settle + Tc),
+      .Channels   (Channels),
       .FracBits   (FracBits),
       .ShowWeights(`SAMNET_VIEW)
   ) view (
-      .clk_i  (core_clk),
-      .start_i(u_core.start)
+      .clk_i   (core_clk),
+      .trace_i (u_core.trace_o),
+      .begins_i(u_core.trace_begins_o),
+      .ends_i  (u_core.trace_ends_o)
   );
 
   assign differed_at = view.differed_at;
@@ -165,7 +216,7 @@ module samnet_bench
 
   assign activity = !rst_n ? 9'd1 : {
     m_axis_tvalid && m_axis_tready,
-    ran,
+    ran && !unattended,
     s_axis_tvalid && s_axis_tready,
     s_axil_rvalid && s_axil_rready,
     s_axil_bvalid && s_axil_bready,

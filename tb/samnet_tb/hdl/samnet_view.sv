@@ -1,4 +1,4 @@
-// For people who read waveforms: the probe's values sorted by layer and neuron, as real numbers, each beside
+// For people who read waveforms: the traced values sorted by layer and neuron, as real numbers, each beside
 // the model's. It is built only with SAMNET_VIEW defined. flow/samnet_flow/debugging/layout.py arranges it.
 module samnet_view
   import samnet_pkg::*;
@@ -6,14 +6,17 @@ module samnet_view
     parameter sizes_t Sizes       = '1,
     parameter int     Layers      = 2,
     parameter int     Steps       = 40,
+    parameter int     Channels    = 1,
     parameter int     FracBits    = 16,
     parameter int     ShowWeights = 1
 ) (
-    input logic clk_i,
-    input logic start_i
+    input logic   clk_i,
+    input trace_t trace_i[Channels],
+    input logic   begins_i,
+    input logic   ends_i
 );
 
-  localparam int Neurons = words_below(Sizes, 1, Layers + 1);
+  localparam int Neurons = size_of(Sizes, 0) + neurons_below(Sizes, Layers + 1);
   localparam int Row = Neurons + parameters_below(Sizes, Layers + 1);
   localparam real One = 2.0 ** FracBits;
 
@@ -26,19 +29,47 @@ module samnet_view
 
   initial for (int column = 0; column < Row; column++) {rtl[column], model[column]} = '0;
 
-  // The scoreboard writes the file when the core takes a sample's last beat.
-  always @(posedge clk_i) if (start_i === 1'b1) $readmemh("expected.hex", expected);
+  logic running = 1'b0;
 
-  task automatic show(input int at_step, input int column, input logic signed [31:0] value);
-    rtl[column]   = value;
+  task automatic show_model(input int at_step, input int column);
     model[column] = expected[at_step*Row+column];
-    if (column >= size_of(Sizes, 0) && column < Neurons) step = 16'(at_step + 1);
-    if (!differs && value !== model[column]) {differs, differed_at} = {1'b1, 64'($time)};
+    if (!differs && rtl[column] !== model[column]) {differs, differed_at} = {1'b1, 64'($time)};
   endtask
+
+  // Shows the writes that the core has left out, once their step is over.
+  task automatic end_step;
+    if (step > 0) for (int column = Neurons; column < Row; column++) show_model(32'(step) - 1, column);
+  endtask
+
+  always @(posedge clk_i) begin
+    trace_t traced;
+    int column;
+    if (begins_i) begin
+      $readmemh("expected.hex", expected);  // which the scoreboard wrote when the core took the last beat
+      {running, step} = {1'b1, 16'd0};
+    end
+    for (int channel = 0; channel < Channels; channel++) begin
+      traced = trace_i[channel];
+      column = traced.index + (traced.kind == TraceWrite ? Neurons : 0);
+      if (traced.valid) begin
+        if (column >= size_of(Sizes, 0) && column < Neurons && traced.step >= step) begin
+          end_step();
+          step = traced.step + 16'd1;
+        end
+        rtl[column] = traced.value;
+        if (running) show_model(32'(traced.step), column);
+        else model[column] = traced.value;  // the host's write
+      end
+    end
+    if (ends_i) begin
+      end_step();
+      running = 1'b0;
+    end
+  end
 
   for (genvar n = 0; n <= Layers; n++) begin : layer
     localparam int Size = size_of(Sizes, n);
-    localparam int First = words_below(Sizes, 1, n);
+    localparam int First = n == 0 ? 0 : size_of(Sizes, 0) + neurons_below(Sizes, n);
     localparam int Senders = size_of(Sizes, larger(n - 1, 0));
     localparam int FirstWeight = Neurons + parameters_below(Sizes, n);
 

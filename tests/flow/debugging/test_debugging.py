@@ -95,7 +95,7 @@ def test_a_late_failure_is_replayed_alone_and_a_fix_is_seen(tmp_path, capsys, mo
     assert seen["view.differs"][-1] == (cursor, 1) and at(seen["view.step"], cursor) == step
     neuron = f"view.layer[{layer}].neuron[{neuron}].values"
     assert at(seen[f"{neuron}.potential"], cursor) - at(seen[f"{neuron}.model_potential"], cursor) == 2**-16
-    assert [value for _, value in seen["m_axis_tvalid"]].count(1) <= 1
+    assert [value for _, value in seen["u_core.m_axis_tvalid"]].count(1) <= 1
 
     fault.write_text((RTL / "neuron" / "sam_leak.sv").read_text())
     for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
@@ -178,6 +178,6 @@ def test_a_missing_saturation_is_recognised():
 
 
 def test_every_module_that_a_lead_names_exists():
-    source = (RTL.resolve().parent / "tb" / "samnet_tb" / "diagnosis.py").read_text()
+    source = (RTL.resolve().parent / "tb" / "samnet_tb" / "env" / "diagnosis.py").read_text()
     named = set(re.findall(r"(?<=[\" ])(?:sam|samnet|learn|nfr|folded|parallel)_[a-z_]+(?=[\" ])", source))
-    assert len(named) > 20 and named - {"samnet_tb"} <= {file.stem for file in RTL.glob("*/*.sv")}
+    assert len(named) > 20 and named - {"samnet_tb"} <= {file.stem for file in RTL.rglob("*.sv")}

@@ -151,7 +151,7 @@ def test_the_printed_command_reproduces_the_mismatch(tmp_path, capsys):
 def test_a_run_that_compares_nothing_fails(tmp_path):
     with (
         pytest.raises(SimulationError, match="nothing was compared"),
-        open_bench(SHAPE, VARIANTS["tiny"], rtl_sources(), tmp_path, "icarus"),
+        open_bench(VARIANTS["tiny"].build(SHAPE), rtl_sources(), tmp_path, "icarus"),
     ):
         pass
 
@@ -181,6 +181,7 @@ def test_an_expected_result_left_over_fails(tmp_path):
             [*rtl_sources(), *bench.SOURCES],
             "leaves_early",
             parameters=SHAPE.rtl_parameters(),
+            defines=bench.DEFINES,
             python_path=[tmp_path],
             run_dir=tmp_path,
         )

@@ -39,6 +39,7 @@ def run_register_test(variant, sources, folder, description=DESCRIPTION):
         bench.TOPLEVEL,
         [*sources, *bench.SOURCES],
         "samnet_tb.core_tests.register_tests",
+        defines=bench.DEFINES,
         run_dir=folder,
         parameters=variant.rtl_parameters(SHAPE),
         env={"SAMNET_RDL": description},
