@@ -32,11 +32,12 @@ module nfr_receiver
   localparam int Codes = Inputs + Outputs;
   localparam int PositionBits = index_bits(larger(InputNc, OutputNc));
   localparam int BeatIndexBits = $clog2(Codes + 1);
+  localparam int CodeBits = $clog2(larger(InputNc, OutputNc) * Tc + 1);
 
-  logic [BeatBits-1:0] left_q;  // of the code
+  logic [CodeBits-1:0] left_q;  // of the code
   logic [PositionBits-1:0] position_q;
   logic [BeatIndexBits-1:0] beat_q;  // stays at Codes in a packet that is too long
-  logic dealing_q, last_q, faulty_q;
+  logic dealing_q, last_q, faulty_q, too_wide_q;
   logic is_input, surplus_beat, code_ends, overflows, faulty;
 
   assign tready_o = open_i && (!dealing_q || (code_ends && !last_q));
@@ -44,8 +45,8 @@ module nfr_receiver
   assign is_input = beat_q < BeatIndexBits'(Inputs);
   assign surplus_beat = beat_q == BeatIndexBits'(Codes);
   assign code_ends = position_q == (is_input ? PositionBits'(InputNc - 1) : PositionBits'(OutputNc - 1));
-  assign overflows = left_q > BeatBits'(Tc);
-  assign faulty = faulty_q || overflows || surplus_beat;
+  assign overflows = {1'b0, left_q} > (CodeBits + 1)'(Tc);
+  assign faulty = faulty_q || too_wide_q || overflows || surplus_beat;
 
   assign count_o = overflows ? CountBits'(Tc) : CountBits'(left_q);
   assign count_is_input_o = dealing_q && is_input;
@@ -54,7 +55,7 @@ module nfr_receiver
   always_ff @(posedge clk_i) begin
     ended_o <= 1'b0;
     if (dealing_q) begin
-      left_q     <= left_q - BeatBits'(count_o);
+      left_q     <= left_q - CodeBits'(count_o);
       position_q <= position_q + 1'b1;
       if (code_ends) begin
         dealing_q <= 1'b0;
@@ -72,7 +73,8 @@ module nfr_receiver
     end
     if (tvalid_i && tready_o) begin
       dealing_q  <= 1'b1;
-      left_q     <= tdata_i;
+      left_q     <= tdata_i[CodeBits-1:0];
+      too_wide_q <= tdata_i[BeatBits-1:CodeBits] != '0;
       last_q     <= tlast_i;
       position_q <= '0;
     end

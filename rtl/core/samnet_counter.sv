@@ -9,12 +9,15 @@ module samnet_counter #(
     output logic [Bits-1:0] count_o
 );
 
+  logic [Bits:0] next;  // its carry shows the largest value, with no comparison
   logic seen_q, add_q;
+
+  assign next = {1'b0, count_o} + 1'b1;
 
   always_ff @(posedge clk_i) begin
     seen_q <= (seen_q || event_i) && !period_ends_i;
     add_q  <= (seen_q || event_i) && period_ends_i;
-    if (add_q && count_o != '1) count_o <= count_o + 1'b1;
+    if (add_q && !next[Bits]) count_o <= next[Bits-1:0];
     if (!rst_ni) begin
       seen_q  <= 1'b0;
       add_q   <= 1'b0;

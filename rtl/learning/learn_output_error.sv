@@ -12,16 +12,27 @@ module learn_output_error
     output error_t            error_o
 );
 
-  logic signed [2:0] surplus;
-  logic signed [2:0] slack;  // one spike early or late is no error until the count is final
-  logic counting;
+  logic counting, ahead, behind, owes, is_owed, above, below;
 
+  // Written without sums, which would put three carry chains in a row.
   assign counting = !timed_errors_i && decoded_i;
-  assign surplus = (counting ? 3'(surplus_i) : 3'sd0) + 3'(spike_i) - 3'(teacher_i);
-  assign slack = 3'(counting && !last_step_i);
+  assign ahead = spike_i && !teacher_i;
+  assign behind = teacher_i && !spike_i;
+  assign owes = counting && surplus_i == 2'sd1;
+  assign is_owed = counting && surplus_i == -2'sd1;
 
-  assign error_o.too_many = (timed_errors_i || decoded_i) && surplus > slack;
-  assign error_o.too_few = (timed_errors_i || decoded_i) && surplus < -slack;
-  assign surplus_o = counting ? 2'(surplus) - 2'(error_o.too_many) + 2'(error_o.too_few) : 2'd0;
+  // The sign of the surplus with this step in it.
+  assign above = ahead ? !is_owed : owes && !behind;
+  assign below = behind ? !owes : is_owed && !ahead;
+
+  // One spike early or late is no error until the count is final.
+  logic strict;
+
+  assign strict = timed_errors_i || (decoded_i && last_step_i);
+  assign error_o.too_many = strict ? above : ahead && owes;
+  assign error_o.too_few = strict ? below : behind && is_owed;
+  assign surplus_o = !counting ? 2'sd0
+                   : !last_step_i ? {below, above || below}
+                   : {behind && is_owed, (ahead && owes) || (behind && is_owed)};
 
 endmodule

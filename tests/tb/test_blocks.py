@@ -29,7 +29,7 @@ BENCHES = {
         "sam_leak": [{}, {"Bits": 6}],
         "sam_trace": [{}],
         "sam_neuron": [{}, NARROW | {"PotentialBits": 16, "DriveBits": 20}, WIDE | {"PotentialBits": 27}],
-        "folded_layer": [{"Neurons": 5}],
+        "sam_cell": [{}],
     },
     "learning": {
         "learn_output_error": [{}],
@@ -43,8 +43,8 @@ BENCHES = {
     },
     "control": {
         "samnet_counter": [{"Bits": 5}],
-        "samnet_timing": [{}, {"Tc": 1}, {"Tc": 4}],
-        "folded_sequencer": NETWORKS,
+        "samnet_timing": [{}, {"Tc": 1, "Settle": 0}, {"Tc": 4, "Settle": 0}, {"Tc": 6, "Settle": 2}],
+        "folded_walker": NETWORKS,
         "folded_cursor": NETWORKS,
     },
 }

@@ -99,8 +99,8 @@ class Build:
             fed_back = shape.synapses - shape.sizes[0] * shape.sizes[1]
             senders, neurons = sum(shape.sizes[:-1]), sum(shape.sizes[1:])
             return 1000 + 90 * shape.synapses + 35 * fed_back + 250 * neurons + 110 * senders
-        lane = 70 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
-        return round(1000 + 80 * log2(shape.parameters) + lane * self.lanes)
+        lane = 62 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
+        return round(950 + 65 * log2(shape.parameters) + lane * self.lanes)
 
     def _block_rams(self, family: Family) -> int:
         if not self.lanes:
@@ -117,10 +117,13 @@ class Build:
             (self.slots, shape.potential_bits + _TRACE_BITS + 2),
             (self.slots, shape.weight_bits),
             (self.slots, feedback_bits),
-            (self.slots, self.slots.bit_length() + 2),
-            (sizes[-1], 3 * count_bits + 2),
+            (sum(sizes[1:]), self.slots.bit_length() + 2),
+            (sizes[-1] * (sizes[-1] > 10), 3 * count_bits + 3),
         ]
-        weights = (
-            0 if self.single_port else self.lanes * family.block_rams(self.weight_words, shape.weight_bits)
+        words, bits = self.weight_words, shape.weight_bits
+        # Lanes share a block RAM only at its full width, where it has a write mask.
+        shared = -(-self.lanes * bits // family.bram_width) * -(
+            -words * family.bram_width // family.bram_bits
         )
+        weights = 0 if self.single_port else min(self.lanes * family.block_rams(words, bits), shared)
         return weights + sum(family.block_rams(depth, width) for depth, width in memories)

@@ -50,7 +50,7 @@ class Family:
 
 ICE40 = Family(
     "ice40",
-    "synth_ice40 -dsp",
+    "synth_ice40 -device u -dsp",
     {
         "lut4": {"SB_LUT4": 1},
         "ff": {"SB_DFF*": 1},
@@ -102,17 +102,25 @@ class Device:
     nextpnr_flags: tuple[str, ...] = ()  # none where nextpnr does not know the family
 
 
+# By default the placer spreads a large design's critical path across the chip, which costs 15% of Fmax.
+_TIMING_FIRST = ("--placer-heap-timingweight", "40", "--placer-heap-critexp", "4")
+
+
 def _ecp5(size: int, luts: int, brams: int, dsps: int) -> Device:
-    flags: tuple[str, ...] = (f"--{size}k", "--package", "CABGA381", "--speed", "6")
-    # By default the placer spreads a large design's critical path across the chip, which costs 15% of Fmax.
-    flags += ("--placer-heap-timingweight", "40", "--placer-heap-critexp", "4")
+    flags = (f"--{size}k", "--package", "CABGA381", "--speed", "6", *_TIMING_FIRST)
     return Device(f"ecp5-{size}k", f"ECP5 LFE5U-{size}F-6", ECP5, Area(luts, luts, brams, dsps), flags)
 
 
 DEVICES = {
     device.name: device
     for device in (
-        Device("up5k", "iCE40UP5K", ICE40, Area(5280, 5280, 30, 8, 4), ("--up5k", "--package", "sg48")),
+        Device(
+            "up5k",
+            "iCE40UP5K",
+            ICE40,
+            Area(5280, 5280, 30, 8, 4),
+            ("--up5k", "--package", "sg48", *_TIMING_FIRST),
+        ),
         _ecp5(25, 24288, 56, 28),
         _ecp5(45, 43848, 108, 72),
         _ecp5(85, 83640, 208, 156),

@@ -82,18 +82,24 @@ module folded_cursor
 
   state_e state_q;
   logic [QueueBits-1:0] head_q, tail_q, layer_end_q;
-  logic [SlotBits-1:0] head_slot;
+  logic [SlotBits-1:0] head_slot, queued_slot_q;
   logic [IndexBits-1:0] index_q;
-  error_t head_error;
+  error_t head_error, queued_error_q;
+  logic learn_q, drained_q;
   logic turn_q, answered_q, arrived, moves, fetches, layer_ends, restarts;
+
+  always_ff @(posedge clk_i) begin
+    {queued_error_q, queued_slot_q, learn_q, drained_q} <= {queued_error_i, queued_slot_i, learn_i, drained_i};
+    if (!rst_ni) {queued_error_q, learn_q, drained_q} <= '0;
+  end
 
   folded_ram #(.Depth(Neurons), .SliceBits(SlotBits + 2)) u_queue (
       .clk_i,
       .read_address_i (index_bits(Neurons)'(head_q)),
       .data_o         ({head_error, head_slot}),
-      .write_i        (queued_error_i != '0),
+      .write_i        (queued_error_q != '0),
       .write_address_i(index_bits(Neurons)'(tail_q)),
-      .data_i         ({queued_error_i, queued_slot_i})
+      .data_i         ({queued_error_q, queued_slot_q})
   );
 
   assign last_o = head_q == layer_end_q;
@@ -113,13 +119,13 @@ module folded_cursor
     turn_q     <= !turn_q && rst_ni;
     answered_q <= request_i && arrived && state_q != Aim;
     found_o    <= request_i && arrived && state_q != Aim && !answered_q && rst_ni;
-    if (queued_error_i != '0) tail_q <= tail_q + 1'b1;
+    if (queued_error_q != '0) tail_q <= tail_q + 1'b1;
     if (moves) index_q <= index_q + 1'b1;
 
     if (state_q == Aim) begin
       state_q  <= Weights;
       sender_o <= first_sender[layer_o];
-      word_o   <= first_row[layer_o] + WordBits'(slot_o >> LaneBits);
+      word_o   <= first_row[layer_o] + WordBits'(SlotBits'(slot_o >> LaneBits));
     end else if (moves && !at_threshold_o) begin
       if (sender_o == last_sender[layer_o]) state_q <= Threshold;
       sender_o <= following(sender_o, layer_o != '0, 1'b0);
@@ -138,10 +144,10 @@ module folded_cursor
       if (!learning_o && layer_ends) layer_o <= layer_o + 1'b1;
     end
 
-    if (learn_i || (state_q == Drain && drained_i)) begin
+    if (learn_q || drained_q) begin
       learning_o  <= 1'b1;
       state_q     <= Fetch;
-      layer_o     <= learn_i ? LayerBits'(Layers - 1) : layer_o - 1'b1;
+      layer_o     <= learn_q ? LayerBits'(Layers - 1) : layer_o - 1'b1;
       layer_end_q <= tail_q;
     end
 
@@ -155,8 +161,8 @@ module folded_cursor
 `ifndef SYNTHESIS
   always @(posedge clk_i) begin
     if (rst_ni) begin
-      queue_has_room: assert (queued_error_i == '0 || tail_q < QueueBits'(Neurons));
-      host_waits_for_learning: assert (!(request_i && (learning_o || learn_i)));
+      queue_has_room: assert (queued_error_q == '0 || tail_q < QueueBits'(Neurons));
+      host_waits_for_learning: assert (!(request_i && (learning_o || learn_q)));
     end
   end
 `endif

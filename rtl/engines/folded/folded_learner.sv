@@ -136,8 +136,6 @@ module folded_learner
     assign lane_weights[lane] = weights_i[(lane < Lanes ? lane : lane - 2 ** LaneBits / 2)*WeightBits+:WeightBits];
   end
 
-  assign pick_settings = layers_i[2'(pick.layer)];
-
   learn_weight_step #(.FracBits(FracBits)) u_step (
       .trace_i(pick_trace),
       .rate_i (pick_settings.rate),
@@ -147,6 +145,7 @@ module folded_learner
   );
 
   always_ff @(posedge clk_i) begin
+    {pick_settings, update_settings} <= {layers_i[2'(read.layer)], pick_settings};
     if (read.updates) pick_trace <= read.layer == '0 ? input_trace_i : hidden_trace_i;
     if (pick.updates || pick.host) begin
       update_step   <= pick_step;
@@ -161,7 +160,6 @@ module folded_learner
   logic signed [FeedbackBits-1:0] term, update_feedback, store_feedback;
   logic weight_saturated, threshold_saturated, learns, writes;
 
-  assign update_settings = layers_i[2'(update.layer)];
   assign learns = update.updates && update_settings.learn;
   assign writes = rst_ni && (learns || (update.host && host_writes_i));
 

@@ -26,24 +26,26 @@ module folded_outputs
     output logic [CountBits-1:0] tally_o
 );
 
-  logic [CountBits-1:0] count, phase, next_phase, next_tally;
+  logic [CountBits-1:0] stored_count, count, phase, next_phase, next_tally;
   logic signed [1:0] surplus, next_surplus;
-  logic teacher;
+  logic teacher, next_teacher;
 
-  folded_ring #(.Depth(Neurons), .Bits(3 * CountBits + 2)) u_state (
+  assign count = load_i ? count_i : stored_count;
+
+  // The teacher's spike is found a step early, which keeps the path to the error short.
+  folded_ring #(.Depth(Neurons), .Bits(3 * CountBits + 3)) u_state (
       .clk_i,
       .rewind_i,
       .advance_i(load_i || valid_i || tally_next_i),
-      .write_i  (load_i || valid_i),
-      .data_i   ({load_i ? {count_i, CountBits'(0)} : {count, next_phase}, next_surplus, next_tally}),
-      .data_o   ({count, phase, surplus, tally_o})
+      .data_i   ({count, next_phase, next_teacher, next_surplus, next_tally}),
+      .data_o   ({stored_count, phase, teacher, surplus, tally_o})
   );
 
   nfr_encoder #(.Tc(Tc)) u_teacher (
       .count_i(count),
-      .phase_i(phase),
+      .phase_i(load_i ? CountBits'(0) : phase),
       .phase_o(next_phase),
-      .spike_o(teacher)
+      .spike_o(next_teacher)
   );
 
   learn_output_error u_error (

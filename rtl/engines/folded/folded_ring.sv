@@ -1,4 +1,5 @@
 // State for neurons that always come up in the same order, so that no address is needed.
+// Each advance replaces the current entry and moves to the next, or from the last to the first.
 module folded_ring
   import samnet_pkg::*;
 #(
@@ -6,29 +7,38 @@ module folded_ring
     parameter int Bits  = 10
 ) (
     input  logic            clk_i,
-    input  logic            rewind_i,   // to the first entry
-    input  logic            advance_i,  // to the next entry, or from the last to the first
-    input  logic            write_i,
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  logic            rewind_i,   // after a round that was cut short; a shift register needs none
+    /* verilator lint_on UNUSEDSIGNAL */
+    input  logic            advance_i,
     input  logic [Bits-1:0] data_i,
-    output logic [Bits-1:0] data_o      // the current entry; in a ring of one, two clocks after a write
+    output logic [Bits-1:0] data_o
 );
 
-  localparam int IndexBits = index_bits(Depth);
+  if (Depth <= 10) begin : gen_shifted
+    logic [Depth*Bits-1:0] entries_q;
 
-  logic [IndexBits-1:0] index_d, index_q;
+    always_ff @(posedge clk_i) if (advance_i) entries_q <= (Depth * Bits)'({data_i, entries_q} >> Bits);
 
-  assign index_d = rewind_i || (advance_i && index_q == IndexBits'(Depth - 1)) ? '0
-                 : index_q + IndexBits'(advance_i);
+    assign data_o = entries_q[Bits-1:0];
+  end else begin : gen_addressed
+    localparam int IndexBits = index_bits(Depth);
 
-  always_ff @(posedge clk_i) index_q <= index_d;
+    logic [IndexBits-1:0] index_d, index_q;
 
-  folded_ram #(.Depth(Depth), .SliceBits(Bits)) u_ram (
-      .clk_i,
-      .read_address_i (index_d),
-      .data_o,
-      .write_i,
-      .write_address_i(index_q),
-      .data_i
-  );
+    assign index_d = rewind_i || (advance_i && index_q == IndexBits'(Depth - 1)) ? '0
+                   : index_q + IndexBits'(advance_i);
+
+    always_ff @(posedge clk_i) index_q <= index_d;
+
+    folded_ram #(.Depth(Depth), .SliceBits(Bits)) u_ram (
+        .clk_i,
+        .read_address_i (index_d),
+        .data_o,
+        .write_i        (advance_i),
+        .write_address_i(index_q),
+        .data_i
+    );
+  end
 
 endmodule

@@ -1,7 +1,7 @@
 """Benches for the blocks that count and sequence."""
 
 import random
-from itertools import accumulate, pairwise, product
+from itertools import pairwise, product
 from typing import Any
 
 import cocotb
@@ -25,98 +25,87 @@ async def samnet_counter(_: Any) -> None:
 
 @cocotb.test()
 async def samnet_timing(_: Any) -> None:
-    tc = parameter("Tc")
+    settling, steps = parameter("Settle"), parameter("Settle") + parameter("Tc")
     await start_clock()
     for _ in range(3):
         await tick(start_i=1, step_ends_i=0)
-        for step in range(2 * tc + 1):
-            flags = (step == 0, step >= tc, step == 2 * tc - 1, step == 2 * tc)
+        for step in range(steps):
             await tick(start_i=0, step_ends_i=0)
-            expect(timing_o=sum(flag << bit for bit, flag in enumerate(reversed(flags))))
+            expect(timing_o=step << 3 | (step == 0) << 2 | (step >= settling) << 1 | (step == steps - 1))
             await tick(step_ends_i=1)
 
 
-def _word_grids() -> list[list[list[dict[str, int]]]]:
-    """[layer][neuron][word]: where the folded engine keeps each word of weights."""
+def _neurons() -> list[list[dict[str, int]]]:
+    """[layer][neuron]: where the folded engine keeps it, and its word for the layer's first sender."""
     sizes, lanes = built_sizes(), parameter("Lanes")
-    words = [-(-size // lanes) for size in sizes]
-    first_word, first_neuron = [0, *accumulate(words)], [0, *accumulate(sizes[1:])]
-    grids, address = [], 0
-    for layer, neurons in enumerate(sizes[1:]):
-        grids.append(
+    layers, first_block, first_word = [], 0, 0
+    for senders, size in pairwise(sizes):
+        blocks = -(-size // lanes)
+        layers.append(
             [
-                [
-                    {
-                        "layer_o": layer,
-                        "address_o": address + neuron * words[layer] + word,
-                        "word_o": first_word[layer] + word,
-                        "neuron_o": first_neuron[layer] + neuron,
-                        "neuron_lane_o": neuron % lanes,
-                    }
-                    | (
-                        {"neuron_word_o": first_word[layer + 1] + neuron // lanes}
-                        if layer + 2 < len(sizes)
-                        else {}
-                    )
-                    for word in range(words[layer])
-                ]
-                for neuron in range(neurons)
+                {
+                    "block": first_block + neuron // lanes,
+                    "slot": (first_block + neuron // lanes << (lanes - 1).bit_length()) + neuron % lanes,
+                    "word": first_word + neuron // lanes,
+                    "row_words": blocks,
+                }
+                for neuron in range(size)
             ]
         )
-        address += neurons * words[layer]
-    return grids
-
-
-async def _expect_pass(sums: list[list[dict[str, int]]], backward: bool) -> None:
-    for terms in sums:
-        for term in terms:
-            for _ in range(8):
-                if read("valid_o"):
-                    break
-                await tick()
-            expect(valid_o=1, backward_o=backward, first_o=term is terms[0], last_o=term is terms[-1], **term)
-            expect(layer_ends_o=term is sums[-1][-1])
-            await tick()
+        first_block, first_word = first_block + blocks, first_word + senders * blocks
+    return layers
 
 
 @cocotb.test()
-async def folded_sequencer(_: Any) -> None:
-    grids = _word_grids()
-    await start_clock(start_i=0, encoding_i=0, step_ends_i=0, final_pass_i=0, erred_i=0)
-    for _ in range(3):
-        await tick(start_i=1, encoding_i=1)
-        await tick(start_i=0)
-        expect(valid_o=0)
-        await settle(encoding_i=0)
-        for final, erred in [(0, 0), (0, 1), (0, 1), (0, 0), (1, 0)]:
-            for grid in grids:
-                await _expect_pass(grid, backward=False)
-            for _ in range(7):
-                expect(valid_o=0)
-                await tick()
-            await tick(step_ends_i=1, final_pass_i=final, erred_i=erred)
-            await settle(step_ends_i=0)
-            for grid in grids[:0:-1] if erred else []:
-                await _expect_pass([list(column) for column in zip(*grid, strict=True)], backward=True)
+async def folded_walker(_: Any) -> None:
+    """Each block hears its whole list once, however slowly that grows, and each neuron is dealt once."""
+    layers, sizes, steps = _neurons(), built_sizes(), 4
+    await start_clock(start_i=1, running_i=0)
+    await tick()
+    lists = [(layer, random.randint(0, sizes[layer])) for _ in range(steps) for layer in range(len(layers))]
+    wanted_adds = [
+        (block, position)
+        for layer, length in lists
+        for block in sorted({neuron["block"] for neuron in layers[layer]})
+        for position in range(length)
+    ]
+    wanted_deals = [
+        (neuron["slot"], layer, neuron is layers[layer][-1], turn < len(layers))
+        for turn, (layer, _length) in enumerate(lists)
+        for neuron in layers[layer]
+    ]
+    adds, deals, grown = [], [], 0
+    for _ in range(20 * (len(wanted_adds) + len(wanted_deals))):
+        length = lists[0][1] if lists else -1
+        grown += random.getrandbits(1)
+        present = read("position_o") < min(grown, length)
+        await settle(start_i=0, running_i=1, present_i=present, whole_i=0 <= length <= grown)
+        if read("adds_o"):
+            adds.append((read("block_o"), read("position_o")))
+        if read("deals_o"):
+            deals.append(tuple(read(f"dealt_{pin}_o") for pin in ("slot", "layer", "last", "first_step")))
+        if read("layer_ends_o"):
+            lists, grown = lists[1:], 0
         await tick()
-        expect(valid_o=0)
+    assert (adds, deals) == (wanted_adds, wanted_deals)
 
 
 @cocotb.test()
 async def folded_cursor(_: Any) -> None:
-    lanes, places = parameter("Lanes"), []
-    for grid, (senders, _neurons) in zip(_word_grids(), pairwise(built_sizes()), strict=True):
-        for row, sender in product(grid, range(senders + 1)):
-            place = {"neuron_o": row[0]["neuron_o"], "at_threshold_o": sender == senders}
-            if sender < senders:
-                place |= {"address_o": row[sender // lanes]["address_o"], "lane_o": sender % lanes}
-            places.append(place)
-    await start_clock(request_i=0, index_i=0)
-    for before, index in pairwise([0, *range(len(places)), *random.choices(range(len(places)), k=10)]):
-        for _ in range((index - before) % len(places) + 1):
-            expect(found_o=0)
+    """Finds each of the host's indices, in order and at random."""
+    places = []
+    for layer, senders in zip(_neurons(), built_sizes(), strict=False):
+        for neuron, sender in product(layer, range(senders + 1)):
+            place = {"slot_o": neuron["slot"], "at_threshold_o": sender == senders}
+            word = {"word_o": neuron["word"] + sender * neuron["row_words"]}
+            places.append(place | (word if sender < senders else {}))
+    await start_clock(request_i=0, index_i=0, queued_error_i=0, queued_slot_i=0, learn_i=0, drained_i=0)
+    for index in [*range(len(places)), *random.choices(range(len(places)), k=10)]:
+        for _ in range(2 * len(places)):
             await tick(request_i=1, index_i=index)
-        expect(found_o=1, **places[index])
+            if read("found_o"):
+                break
+        expect(found_o=1, updates_o=0, **places[index])
         await tick()
         expect(found_o=0, **places[index])
         await tick(request_i=0)

@@ -1,4 +1,4 @@
-"""Benches for rtl/neuron, and for the layer that the folded engine builds from it."""
+"""Benches for rtl/neuron."""
 
 import random
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import cocotb
 
 from samnet.config import SETTING_FRAC_BITS, TRACE_FRAC_BITS
-from samnet.reference import learning, neuron
-from samnet_tb.blocks.pins import CASES, ERROR_BITS, expect, settle, signed, start_clock, tick, width
+from samnet.reference import neuron
+from samnet_tb.blocks.pins import CASES, expect, settle, signed, start_clock, tick, width
 from samnet_tb.env.bench import parameter
 
 
@@ -52,48 +52,34 @@ async def sam_trace(_: Any) -> None:
             expect(trace_o=neuron.next_trace(trace, spike))
 
 
-@cocotb.test()
-async def sam_neuron(_: Any) -> None:
-    bits, weight_bits = parameter("PotentialBits"), parameter("WeightBits")
+async def _charge_and_fire(has_state: bool) -> None:
+    bits, weight_bits, frac_bits = map(parameter, ("PotentialBits", "WeightBits", "FracBits"))
     await start_clock()
     for _ in range(CASES):
         threshold, reset, potential = signed(weight_bits), random.getrandbits(8), signed(bits)
-        drive = signed(width("drive_i"))
+        drive, state = signed(width("drive_i")), random.getrandbits(random.randint(0, 16))
         if random.random() < 0.3:  # at the threshold, or just beside it
             potential = signed(weight_bits - 2)
             drive = threshold - neuron.leak(potential) + random.randint(-1, 1)
-        await tick(charge_i=1, drive_i=drive, potential_i=potential)
-        await tick(charge_i=0, drive_i=~drive, potential_i=~potential, threshold_i=threshold, reset_i=reset)
-        amount = reset << parameter("FracBits") - SETTING_FRAC_BITS
-        spike, margin, after, saturated = neuron.fire(potential, drive, threshold, amount, bits)
+        taken = {"drive_i": drive, "potential_i": potential} | ({"state_i": state} if has_state else {})
+        await tick(charge_i=1, **taken)
+        await tick(charge_i=0, threshold_i=threshold, reset_i=reset, **{pin: ~v for pin, v in taken.items()})
+        amount = reset << frac_bits - SETTING_FRAC_BITS
+        if has_state:
+            spike, margin, after, state, saturated = neuron.cell(
+                potential, state, drive, threshold, amount, bits, frac_bits
+            )
+            expect(state_o=state & 0xFFFF)
+        else:
+            spike, margin, after, saturated = neuron.fire(potential, drive, threshold, amount, bits)
         expect(spike_o=spike, margin_o=margin, potential_o=after, saturated_o=saturated != 0)
 
 
 @cocotb.test()
-async def folded_layer(_: Any) -> None:
-    """Each neuron keeps its own potential and threshold, whatever order they come in."""
-    frac_bits, weight_bits, count = parameter("FracBits"), parameter("WeightBits"), parameter("Neurons")
-    potentials, thresholds, half = [0] * count, [0] * count, 1 << frac_bits - 1
-    await start_clock(binary_teacher_i=0, reset_i=32, window_i=32, charge_valid_i=0, fire_valid_i=0)
-    for _ in range(CASES // 2):
-        which, error, rate = random.randrange(count), random.randint(-1, 1), random.randrange(frac_bits)
-        drive, replacement = signed(frac_bits + 1), signed(weight_bits)
-        first_step, replace = random.random() < 0.1, random.random() < 0.1
-        await tick(gather_neuron_i=which, first_step_i=first_step, fire_valid_i=0)
-        await tick(
-            charge_valid_i=1,
-            charge_drive_i=drive,
-            charge_error_i=ERROR_BITS[error],
-            charge_rate_i=rate,
-            charge_replace_i=replace,
-            charge_replacement_i=replacement,
-        )
-        await tick(charge_valid_i=0, fire_valid_i=1, fire_neuron_i=which)
-        step = learning.threshold_step(rate, frac_bits)
-        learned, _ = learning.next_threshold(thresholds[which], error, step, weight_bits)
-        thresholds[which] = replacement if replace else int(learned)
-        spike, margin, potentials[which], _ = neuron.fire(
-            0 if first_step else potentials[which], drive, thresholds[which], half, parameter("PotentialBits")
-        )
-        expect(fire_threshold_o=thresholds[which], emit_spike_o=spike)
-        expect(emit_accepts_o=0b11 if -half <= margin < half else 0)
+async def sam_neuron(_: Any) -> None:
+    await _charge_and_fire(has_state=False)
+
+
+@cocotb.test()
+async def sam_cell(_: Any) -> None:
+    await _charge_and_fire(has_state=True)
