@@ -20,6 +20,8 @@ VM_CLASSES_FAST += {main}
 include {prefix}.mk
 override OPT_FAST = -O2
 override OPT_GLOBAL = -O2
+# Every design shares the runtime, so a quick build's -O0 must not reach it.
+$(VK_GLOBAL_OBJS): CPPFLAGS := $(filter-out -O0,$(CPPFLAGS))
 describe-runtime:
 \t@echo $(VK_GLOBAL_OBJS)
 \t@echo $(OPT_GLOBAL) $(CXXFLAGS) $(CPPFLAGS)
@@ -51,7 +53,7 @@ def make(tool: Tool, folder: Path, prefix: str = "Vtop", main: Path | None = Non
         return process.check(command, "compiling C++", cwd=folder, env=tool.env, log=folder / "build.log")
 
     objects, flags, *compiler = run_make("describe-runtime")
-    key = [tool.path, tool.version, compiler, DESIGN_FLAGS.sub("", flags).split()]
+    key = [MAKEFILE, tool.path, tool.version, compiler, DESIGN_FLAGS.sub("", flags).split()]
     store = cache.keyed_folder("builds/verilator-runtime", key, lambda _: None)
     if not all((store / name).exists() for name in objects.split()):
         with cache.locked(store):
