@@ -1,4 +1,4 @@
-"""A SAM neuron with a refractory period. neuron.sv is the same neuron in RTL; see docs/your-own-neuron.md."""
+"""A SAM neuron with a refractory period. neuron.sv is the same neuron in RTL."""
 
 from samnet.reference import neuron
 
@@ -9,10 +9,8 @@ def cell(
     potential: int, state: int, drive: int, threshold: int, reset: int, bits: int, frac_bits: int
 ) -> tuple[int, int, int, int, int]:
     """`state` counts down the steps of rest. A resting neuron still charges and leaks."""
-    charged, saturated = neuron.saturate(drive + neuron.leak(potential), bits)
-    margin = charged - threshold
     if state > 0:
-        return 0, margin, charged, state - 1, saturated
-    if margin >= 0:
-        return 1, margin, charged - reset, PERIOD, saturated
-    return 0, margin, charged, 0, saturated
+        _, margin, potential, saturated = neuron.fire(potential, drive, threshold, 0, bits)
+        return 0, margin, potential, state - 1, saturated
+    spike, margin, potential, saturated = neuron.fire(potential, drive, threshold, reset, bits)
+    return spike, margin, potential, PERIOD if spike else 0, saturated
