@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from samnet.provenance import Provenance
     from samnet_flow.experiments import paper_claims, paper_plots, paper_runs, sweep
     from samnet_flow.outputs import METRICS, OutputFolder
 
@@ -40,6 +41,8 @@ def run(args: argparse.Namespace) -> None:
         text = paper_claims.table(findings)
         if (args.epochs, args.seeds) != (PAPER_EPOCHS, PAPER_SEEDS):
             text += f"\n\nWith --epochs {args.epochs} and --seeds {args.seeds}, which are not the paper's."
+        if args.model:
+            text += f"\n\nWith the equations of {Provenance.now().model}, which are not the paper's."
         out.write({GRID: sweep.runs_table(runs.grid), CLAIMS: f"{text}\n".encode(), **paper_plots.draw(runs)})
         seconds = runs.seconds()
         out.write_json(
@@ -48,6 +51,7 @@ def run(args: argparse.Namespace) -> None:
                 "epochs": args.epochs,
                 "seeds": args.seeds,
                 "seconds": seconds,
+                "provenance": Provenance.now().to_dict(),
                 "claims": {
                     claim: {rule: finding._asdict() for rule, finding in by_rule.items()}
                     for claim, by_rule in findings.items()

@@ -9,6 +9,7 @@ Runs are saved as they finish. The same command goes on after an interruption, a
 
 import argparse
 import math
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -43,11 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     axis("--rule", "RULE", str.lower, f"{' or '.join(RULES)} (default: {DEFAULT_RULE})")
     axis("--hidden", "N[,N]", _training.layer_sizes, "hidden neurons; 40,20 is one network with two layers")
     axis("--nc", "N", int, "neurons a value")
-    axis("--tc", "N", int, "time steps a window")
+    axis("--tc", "N", int, "time steps in which the output's spikes are counted")
     axis("--code", "NCxTC", code, "nc and tc in pairs, instead of --nc and --tc")
+    axis("--settle", "N", int, "time steps before those")
     axis("--rate", "R", rate, "the output layer's first learning rate, 2^-R")
     axis("--frac-bits", "N", int, "fractional bits of a weight")
     axis("--epochs", "N", int, "passes over the training rows")
+    grid.add_argument("--device", metavar="NAME", help="make every network fit this FPGA")
+    grid.add_argument("--balance", action="store_true", help="train on every class equally often")
     grid.add_argument("--freeze-hidden", action="store_true", help="train the output layer alone")
     grid.add_argument("--lowest", action="store_true", help="also report the lowest error of any epoch")
     _many_runs.add_arguments(parser, seeds=5).add_argument(
@@ -65,13 +69,15 @@ def run(args: argparse.Namespace) -> None:
     axes: list[Any] = [
         args.rule or [DEFAULT_RULE],
         codes,
-        *(a or [None] for a in (args.hidden, args.rate, args.frac_bits, args.epochs)),
+        *(a or [None] for a in (args.settle, args.hidden, args.rate, args.frac_bits, args.epochs)),
     ]
     workers = _many_runs.workers(args, math.prod(map(len, axes)))
     axes.append(range(args.seeds))
+    base = Point(freeze_hidden=args.freeze_hidden, device=args.device, balance=args.balance)
+    names = ("settle", "hidden", "rate", "frac_bits", "epochs", "seed")
     points = [
-        Point(rule, hidden, nc, tc, epochs, seed, args.freeze_hidden, rate=first_rate, frac_bits=frac_bits)
-        for rule, (nc, tc), hidden, first_rate, frac_bits, epochs, seed in product(*axes)
+        replace(base, rule=rule, nc=nc, tc=tc, **dict(zip(names, rest, strict=True)))
+        for rule, (nc, tc), *rest in product(*axes)
     ]
     folder = sweep.folder(args.out, args.overwrite, args.resume)
     folder.check()  # before the slow part

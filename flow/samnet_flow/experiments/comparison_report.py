@@ -12,12 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from samnet.data.table import counted
+from samnet.provenance import Provenance
 from samnet_flow.experiments.comparison import METHODS, Terms, Trial, run_trial
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.experiments.grid import Result, Workers, progress_bar
 from samnet_flow.experiments.model_version import model_digest
-from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text
+from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text, shapes
 from samnet_flow.figures import COLOURS, png
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.runs.plots import shortened
@@ -42,6 +43,7 @@ def compare(source: DataSource, terms: Terms, seeds: int, out: OutputFolder, wor
                 bar.update()
         runs = {method: [results[Trial(method, seed)] for seed in range(seeds)] for method in METHODS}
         summaries = {method: _summary(runs[method], terms) for method in METHODS}
+        summaries["sam"]["provenance"] = Provenance.now().to_dict()
         task = source.split(0).task
         text = "\n\n".join([_table(summaries, task), _notes(summaries, task, terms.goal, seeds)])
         title = f"{shortened(source.name, 60)}, {counted(seeds, 'seed')}"
@@ -61,7 +63,7 @@ def _summary(runs: list[Result], terms: Terms) -> dict[str, Any]:
     return {
         **{name: medians([run[name] for run in runs]) for name in numeric},
         "converged": sum(run["converged"] for run in runs) / len(runs),
-        "shape": runs[0]["shape"],
+        "shape": shapes(runs),
         "seeds": len(runs),
         "options": asdict(terms),
     }

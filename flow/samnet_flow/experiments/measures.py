@@ -33,6 +33,8 @@ def outcome(job: Job, trainer: ReferenceTrainer) -> dict[str, Any]:
     network = trainer.network()
     return {
         "shape": str(job.config.shape),
+        "tc": job.config.shape.tc,
+        "settle": job.config.shape.settle,
         "epochs": job.config.epochs,
         **scores(job, network),
         "saturations": sum(trainer.saturations()),

@@ -6,15 +6,16 @@ from typing import Any
 
 from samnet.data.table import counted
 from samnet.errors import SamnetError
+from samnet.provenance import Provenance
 from samnet_flow.experiments import measures
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.grid import Grid, Point, Result, Workers
-from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text
+from samnet_flow.experiments.tables import csv_table, markdown_table, medians, score_name, score_text, shapes
 from samnet_flow.outputs import METRICS, OutputFolder
 
 JOURNAL, RUNS, SUMMARY = "runs.jsonl", "runs.csv", "summary.csv"
 
-_SUMMARISED = ("epochs", "train", "test", "lowest", "saturations", "seconds")
+_SUMMARISED = ("tc", "settle", "epochs", "train", "test", "lowest", "saturations", "seconds")
 
 
 def folder(path: Path, overwrite: bool, resume: bool) -> OutputFolder:
@@ -42,7 +43,15 @@ def run(
         settings = summarise(results)
         out.write({RUNS: runs_table(results), SUMMARY: csv_table(settings)})
         seconds = sum(result["seconds"] for result in results.values())
-        out.write_json(METRICS, {"runs": len(results), "seconds": seconds, "settings": settings})
+        out.write_json(
+            METRICS,
+            {
+                "runs": len(results),
+                "seconds": seconds,
+                "provenance": Provenance.now().to_dict(),
+                "settings": settings,
+            },
+        )
     print(f"medians of {counted(settings[0]['seeds'], 'seed')}:\n{_table(settings, source.split(0).task)}")
     if lowest:
         print("The lowest test error lets the test rows choose the epoch, so new rows will do worse.")
@@ -67,7 +76,7 @@ def summarise(results: dict[Point, Result]) -> list[dict[str, Any]]:
     return [
         {
             **{name: value for name, value in setting.to_dict().items() if name != "seed"},
-            "shape": runs[0]["shape"],
+            "shape": shapes(runs),
             "seeds": len(runs),
             **{name: medians([run[name] for run in runs]) for name in _SUMMARISED if name in runs[0]},
         }
@@ -77,11 +86,11 @@ def summarise(results: dict[Point, Result]) -> list[dict[str, Any]]:
 
 def _table(settings: list[dict[str, Any]], task: str) -> str:
     _, label = score_name(task)
-    given = [name for name in ("nc", "tc", "rate", "frac_bits") if settings[0][name] is not None]
+    given = [name for name in ("nc", "rate", "frac_bits") if settings[0][name] is not None]
     rows = []
     for setting in settings:
         row = {name: str(setting[name]) for name in ("rule", "shape", *given)}
-        row["epochs"] = f"{setting['epochs']:,.0f}"
+        row |= {name: f"{setting[name]:,.0f}" for name in ("tc", "settle", "epochs")}
         for prefix, scores in (("", setting), ("best epoch: ", setting.get("lowest", {}))):
             row |= {
                 f"{prefix}{on} {label}": score_text(scores[on]) for on in ("train", "test") if scores.get(on)

@@ -3,6 +3,7 @@
 import csv
 import io
 import statistics
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -36,6 +37,11 @@ def medians(values: Sequence[Any]) -> Any:
         return {key: medians([value[key] for value in values]) for key in values[0]}
     middle = statistics.median(values)
     return float(f"{middle:.12g}") if isinstance(middle, float) else middle  # so that equals compare equal
+
+
+def shapes(runs: Sequence[Mapping[str, Any]]) -> str:
+    """Sizes that are left open are chosen for each seed, so there may be several. The commonest is first."""
+    return " or ".join(shape for shape, _ in Counter(run["shape"] for run in runs).most_common())
 
 
 def score_name(task: str) -> tuple[str, str]:

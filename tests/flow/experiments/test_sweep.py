@@ -21,6 +21,7 @@ from samnet.training.loop import train
 from samnet_flow.cli import main
 from samnet_flow.experiments import executor, grid, measures
 from samnet_flow.experiments.grid import Point
+from tests.paths import ROOT
 
 GRID = ["--hidden", "6", "8,4", "--code", "2x8", "--epochs", "5", "--seeds", "2"]
 
@@ -94,6 +95,17 @@ def test_a_run_is_the_one_that_train_makes(data, tmp_path):
     assert float(found[3]["test_rmse"]) == metrics["test"]["rmse"]
     median = float(rows(tmp_path / "sweep", "summary.csv")[1]["test_rmse"])
     assert median == pytest.approx(np.median([float(row["test_rmse"]) for row in found[2:]]))
+
+
+def test_settling_steps_are_an_axis_and_a_model_reaches_the_workers(data, tmp_path):
+    options = ["--hidden", "6", "--tc", "8", "--settle", "0", "3", "--epochs", "5", "--seeds", "1"]
+    model = f"--model={ROOT / 'examples/refractory/neuron.py'}"
+    assert sweep(data, tmp_path / "stock", *options) == 0
+    assert sweep(data, tmp_path / "here", *options, model) == 0
+    assert sweep(data, tmp_path / "workers", *options, model, "--jobs", "2") == 0
+    assert [row["settle"] for row in rows(tmp_path / "stock")] == ["0", "3"]
+    assert rows(tmp_path / "stock") != rows(tmp_path / "here") == rows(tmp_path / "workers")
+    assert sweep(data, tmp_path / "here", *options) == 1
 
 
 def test_rate_and_precision_reach_the_configuration():
