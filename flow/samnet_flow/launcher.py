@@ -22,6 +22,7 @@ RESULTS_FILE = "results.xml"
 
 # A failed assertion or $error in the HDL. Icarus prints it, carries on and exits with 0.
 HDL_ERROR = re.compile(r"(ERROR|FATAL): .*:\d+:|(\[\d+\] )?%(Error|Fatal)")
+_SCOPE = re.compile(r"Time: \d+ +Scope: (\S+)")  # on Icarus, the next line says where
 
 
 def launch(
@@ -107,6 +108,8 @@ def launch(
     def watch(line: str) -> None:
         if not hdl_errors and HDL_ERROR.match(line):
             hdl_errors.append(line)
+        elif len(hdl_errors) == 1 and hdl_errors[0].endswith(": ") and (scope := _SCOPE.search(line)):
+            hdl_errors[0] += f"assertion failed in {scope[1]}"
         if not quiet:
             print(line, flush=True)
         if on_line:

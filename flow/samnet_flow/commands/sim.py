@@ -29,9 +29,6 @@ def run(args: argparse.Namespace) -> None:
     from samnet_flow.simulation.checked_run import SimRequest, run_checked
     from samnet_flow.simulation.sources import rtl_sources
 
-    variant = find_variant(args.variant)
-    rtl_sources(args.rtl, variant)  # refuses a useless file before the data is read
-    request = SimRequest(
-        _training.request(args), variant, args.simulator, args.rtl, args.waves, args.quick, args.command_line
-    )
+    rtl_sources(args.rtl, find_variant(args.variant))  # refuses a useless file before the data is read
+    request = SimRequest(_training.request(args), args.simulator, args.waves, args.quick, args.command_line)
     run_checked(_training.prepare(args), request)

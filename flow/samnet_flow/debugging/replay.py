@@ -13,27 +13,17 @@ import numpy as np
 from samnet.errors import SamnetError
 from samnet.hardware.variants import Variant
 from samnet.host.driver import CoreDriver
+from samnet.reference.user_model import model_in_use
 from samnet_flow.debugging import layout, values
-from samnet_flow.launcher import LOG_FILE, RESULTS_FILE, SimulationError
+from samnet_flow.launcher import SimulationError
 from samnet_flow.simulation.checked_core import open_bench
 from samnet_flow.simulation.simulators import WAVES_FILE
 from samnet_flow.simulation.sources import rtl_sources
-from samnet_tb.env import evidence as evidence_file
-from samnet_tb.env import record
 from samnet_tb.env.diagnosis import LEAD_PREFIX, diagnose
 from samnet_tb.env.evidence import Evidence
 
 FOLDER = "replay"
 VALUES, RASTERS = "values.txt", "rasters.png"
-
-_OF_A_SIMULATION = (
-    LOG_FILE,
-    RESULTS_FILE,
-    WAVES_FILE,
-    evidence_file.FILE_NAME,
-    record.EXPECTED_FILE,
-    *layout.FILES,
-)
 
 
 def plain_reason(error: SimulationError) -> str:
@@ -42,15 +32,9 @@ def plain_reason(error: SimulationError) -> str:
     return next(filter(None, reason)).partition(f"\n{LEAD_PREFIX}")[0]
 
 
-def forget(run_dir: Path) -> None:
-    """Delete what an earlier run left, and nothing else, so that it cannot be taken for this run's."""
-    for name in (*_OF_A_SIMULATION, VALUES, RASTERS):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            (run_dir / FOLDER / name).unlink()
-    for name in (record.EXPECTED_FILE, *layout.FILES):
-        (run_dir / name).unlink(missing_ok=True)
-    with suppress(OSError):
-        (run_dir / FOLDER).rmdir()
+def waves_command(run_dir: Path) -> str:
+    model = model_in_use()
+    return shlex.join(["samnet", "waves", str(run_dir), *([f"--model={model.path}"] if model else [])])
 
 
 def replay(run_dir: Path, evidence: Evidence, user_rtl: Sequence[Path]) -> str | None:
@@ -96,9 +80,10 @@ def explain(run_dir: Path, reason: str) -> list[str]:
             return lines
         lead = diagnose(reason, evidence)
         files = _module_files(evidence.user_rtl)
-        yours = [name for name in lead.modules if files[name] in evidence.user_rtl]
+        suspects = [name for name in lead.modules if name in files]
+        yours = [name for name in suspects if files[name] in evidence.user_rtl]
         lines += [f"likely cause: {lead.reason}"]
-        for rank, name in enumerate(dict.fromkeys([*yours, *lead.modules])):
+        for rank, name in enumerate(dict.fromkeys([*yours, *suspects])):
             where = os.path.relpath(files[name].resolve()) + (" (yours)" if name in yours else "")
             lines += [f"{'' if rank else 'look at:':8} {name} in {where}"]
         lines += examine(run_dir, evidence)
@@ -106,7 +91,7 @@ def explain(run_dir: Path, reason: str) -> list[str]:
         again = replay(run_dir, evidence, evidence.user_rtl)
     except (SamnetError, OSError) as error:
         return [*lines, f"no replay: {error}"]
-    lines += [f"waves: {run_dir / FOLDER / WAVES_FILE}; open with: samnet waves {shlex.quote(str(run_dir))}"]
+    lines += [f"waves: {run_dir / FOLDER / WAVES_FILE}; open with: {waves_command(run_dir)}"]
     if again is None:
         lines += [
             "the sample passes on its own, so something earlier set the fault up; --waves records it all"

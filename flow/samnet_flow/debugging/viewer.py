@@ -10,6 +10,7 @@ from pathlib import Path
 
 from samnet.errors import SamnetError
 from samnet_flow.debugging import layout, replay
+from samnet_flow.runs.run_folder import run_folder
 from samnet_flow.simulation.simulators import WAVES_FILE
 from samnet_flow.tools import programs
 from samnet_tb.env.evidence import Evidence
@@ -24,12 +25,14 @@ def find_waves(run_dir: Path, again: bool = False, user_rtl: Sequence[Path] = ()
         raise SamnetError(
             f"{run_dir} holds no simulation; run `make sim`, or `samnet sim DATA --out DIR`, first"
         )
+    evidence.provenance.require_model()
     user_rtl = user_rtl or evidence.user_rtl
     rtl = ", ".join(map(str, user_rtl)) or "the RTL"
     print(f"replaying the last sample with waves, on {rtl} as it is now", flush=True)
-    for line in replay.examine(run_dir, evidence):
-        print(line)
-    failure = replay.replay(run_dir, evidence, user_rtl)
+    with run_folder(run_dir, overwrite=True).claimed(begin=False):
+        for line in replay.examine(run_dir, evidence):
+            print(line)
+        failure = replay.replay(run_dir, evidence, user_rtl)
     print(f"it fails: {failure}" if failure else "it passes")
     return run_dir / replay.FOLDER
 

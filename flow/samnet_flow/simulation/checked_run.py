@@ -1,31 +1,34 @@
 """A training run in the cocotb bench, and what it tells the user when the core and the model differ."""
 
-import json
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from samnet import seeding
-from samnet.atomic import write_atomically
 from samnet.errors import SamnetError
-from samnet.hardware.variants import Variant
+from samnet.hardware.activity import Activity
+from samnet.hardware.build import Build
+from samnet.hardware.variants import Variant, find_variant
 from samnet.host.driver import CoreDriver
-from samnet.saved import FILE_NAME, SavedNetwork
+from samnet.reference.user_model import model_in_use
 from samnet.training.job import Job
+from samnet.training.loop import row_order
 from samnet_flow.debugging import layout, replay
 from samnet_flow.launcher import SimulationError
-from samnet_flow.runs.run_folder import METRICS
+from samnet_flow.outputs import METRICS
 from samnet_flow.runs.training_run import RunRequest, run_training
 from samnet_flow.simulation.checked_core import BenchTransport, open_bench
 from samnet_flow.simulation.corners import check_corners
+from samnet_flow.simulation.simulators import WAVES_FILE
 from samnet_flow.simulation.sources import rtl_sources
 from samnet_tb.env import evidence
 
-# Synapse operations that take two or three minutes. A fixed figure keeps --quick repeatable.
-_QUICK_WORK = {"verilator": 600_000_000, "icarus": 8_000_000}
-_WAVES_SLOWDOWN = {"verilator": 100, "icarus": 4}  # and keeps the file small
+# Clocks of a core with few lanes that take about two minutes. A fixed figure keeps --quick repeatable.
+_QUICK_CLOCKS = {"verilator": 200_000_000, "icarus": 800_000}
+_WAVES_SLOWDOWN = {"verilator": 300, "icarus": 4}  # and keeps the file small
+_LANES_OF_A_CLOCK = 20  # so many lanes, or synapses that are all built, cost as much as the rest of the core
 
 
 @dataclass(frozen=True)
@@ -33,75 +36,80 @@ class SimRequest:
     """How to simulate a run."""
 
     run: RunRequest
-    variant: Variant
     simulator: str = "verilator"
-    user_rtl: Sequence[Path] = ()
     waves: bool = False
     quick: bool = False  # without a number of epochs, run only as many as fit in a few minutes
     command_line: Sequence[str] = ()  # for the message of a failure
 
 
 def run_checked(job: Job, request: SimRequest) -> None:
-    variant, sources = request.variant, rtl_sources(request.user_rtl, request.variant)
-    if request.quick and request.run.options.epochs is None and not request.run.resume:
-        job = _shortened(job, request, variant)
-    shape = job.config.shape
+    run, variant = request.run, find_variant(request.run.variant, job.device)
+    build, sources = variant.build(job.config.shape), rtl_sources(run.rtl or (), variant)
+    if request.quick and run.options.epochs is None and not run.resume:
+        job = _shortened(job, request, build)
     bench: BenchTransport | None = None
 
     @contextmanager
     def open_engine() -> Iterator[CoreDriver]:
         nonlocal bench
-        first_epoch = (
-            SavedNetwork.load(request.run.out / FILE_NAME).progress.epoch if request.run.resume else 0
-        )
-        print(
-            f"starting the {variant.name} core in {request.simulator}; a new shape is compiled first",
-            flush=True,
-        )
-        replay.forget(request.run.out)
+        core = f"the {variant.name} core in {request.simulator}"
+        print(f"starting {core}; a new shape is compiled first", flush=True)
         try:
-            with open_bench(
-                variant.build(shape), sources, request.run.out, request.simulator, waves=request.waves
-            ) as bench:
-                yield CoreDriver(bench, shape)
+            with open_bench(build, sources, run.out, request.simulator, waves=request.waves) as bench:
+                yield CoreDriver(bench, build.shape)
         except SimulationError as error:
-            raise _failure(error, *_place(job, request, first_epoch), request) from None
+            left = evidence.Evidence.load(run.out)
+            raise _failure(error, _place(job, left), left.steps_checked if left else 0, request) from None
         finally:
             if request.waves:
-                layout.write(request.run.out)
-        if request.user_rtl:
-            _check_corners(job, request, variant, sources, bench)
+                layout.write(run.out)
+        if run.rtl or model_in_use():
+            _check_corners(job, request, variant, sources, bench.totals["steps"])
 
-    outcome = run_training(job, request.run, open_engine())
+    outcome = run_training(job, run, open_engine())
     assert bench
-    totals = bench.totals
-    training_steps = totals["training_samples"] * shape.steps
-    clocks_per_step = totals["training_clocks"] / training_steps if training_steps else None
-    lines = [f"{totals['steps']:,} steps checked, 0 mismatches"]
-    lines += [f"{clocks_per_step:.1f} clocks a training step"] if clocks_per_step else []
+    measured = _measured(bench, build) | {"variant": variant.name, "simulator": request.simulator}
+    lines = _described(measured)
+    if request.waves:
+        lines += [f"waveforms in {run.out / WAVES_FILE}; `{replay.waves_command(run.out)}` opens them"]
+    outcome.add(measured, lines)
+
+
+def _measured(bench: BenchTransport, build: Build) -> dict[str, Any]:
+    """Means are None where there was no such sample."""
+    totals, shape = bench.totals, build.shape
+    trained, inferred = totals["training_samples"], totals["inferences"]
+    activity = bench.activity if trained else None
+    return {
+        "steps_checked": totals["steps"],
+        "mismatches": 0,
+        "lanes": build.lanes,
+        "clocks": totals["training_clocks"],
+        "clocks_per_step": totals["training_clocks"] / (trained * shape.steps) if trained else None,
+        "clocks_per_sample": totals["training_clocks"] / trained if trained else None,
+        "clocks_per_inference": totals["inference_clocks"] / inferred if inferred else None,
+        "spikes_per_sample": activity and sum(activity.spikes),
+        "weights_read_per_sample": activity and activity.weights_read(shape),
+    }
+
+
+def _described(measured: dict[str, Any]) -> list[str]:
+    training = (
+        "a training sample took {clocks_per_sample:,.0f} clocks ({clocks_per_step:.1f} a step), "
+        "with {spikes_per_sample:,.0f} spikes and {weights_read_per_sample:,.0f} weights read"
+    )
+    lines = [training] if measured["clocks_per_sample"] else []
     lines += (
-        [f"waveforms in {request.run.out / 'waves.fst'}; `samnet waves {request.run.out}` opens them"]
-        if request.waves
-        else []
+        ["an inference took {clocks_per_inference:,.0f} clocks"] if measured["clocks_per_inference"] else []
     )
-    outcome.add(
-        {
-            "steps_checked": totals["steps"],
-            "mismatches": 0,
-            "clocks": totals["training_clocks"],
-            "clocks_per_step": clocks_per_step,
-            "variant": variant.name,
-            "simulator": request.simulator,
-        },
-        lines,
-    )
+    return [line.format_map(measured) for line in (*lines, "{steps_checked:,} steps checked, 0 mismatches")]
 
 
-def _shortened(job: Job, request: SimRequest, variant: Variant) -> Job:
-    shape = job.config.shape
-    work = _QUICK_WORK[request.simulator] // (_WAVES_SLOWDOWN[request.simulator] if request.waves else 1)
-    step_work = max(variant.clocks_per_step(shape) * max(variant.lanes, 10), shape.synapses)
-    epochs = max(work // (step_work * shape.steps * len(job.inputs)), 1)
+def _shortened(job: Job, request: SimRequest, build: Build) -> Job:
+    budget = _QUICK_CLOCKS[request.simulator] / (_WAVES_SLOWDOWN[request.simulator] if request.waves else 1)
+    clock_cost = 1 + (build.lanes or build.shape.synapses) // _LANES_OF_A_CLOCK
+    epoch_cost = clock_cost * build.clocks(Activity.typical(build.shape)) * len(job.inputs)
+    epochs = max(int(budget / epoch_cost), 1)
     if epochs >= job.config.epochs:
         return job
     print(f"running {epochs:,} epochs to be quick; EPOCHS={job.config.epochs} (--epochs) gives the whole run")
@@ -109,39 +117,40 @@ def _shortened(job: Job, request: SimRequest, variant: Variant) -> Job:
 
 
 def _check_corners(
-    job: Job, request: SimRequest, variant: Variant, sources: Sequence[Path], bench: BenchTransport
+    job: Job, request: SimRequest, variant: Variant, sources: Sequence[Path], steps: int
 ) -> None:
-    print("training matched the model; checking your modules at saturation and at thresholds", flush=True)
-    folder = request.run.out / "corners"
-    (folder / evidence.FILE_NAME).unlink(missing_ok=True)
+    print("training matched the model; checking your files at saturation and at thresholds", flush=True)
+    out = request.run.out
     try:
-        check_corners(job.config.shape, variant, sources, request.user_rtl, request.simulator, folder)
+        check_corners(
+            job.config.shape, variant, sources, request.run.rtl or (), request.simulator, out / "corners"
+        )
     except SimulationError as error:
         # So that the replay is of this failure, and not of the last training sample.
-        (request.run.out / evidence.FILE_NAME).unlink(missing_ok=True)
+        (out / evidence.FILE_NAME).unlink(missing_ok=True)
         with suppress(FileNotFoundError):
-            (folder / evidence.FILE_NAME).replace(request.run.out / evidence.FILE_NAME)
-        raise _failure(error, "a small core at its corners, ", bench.totals["steps"], request) from None
+            (out / "corners" / evidence.FILE_NAME).replace(out / evidence.FILE_NAME)
+        raise _failure(error, "a small core at its corners, ", steps, request) from None
 
 
-def _place(job: Job, request: SimRequest, first_epoch: int) -> tuple[str, int]:
-    """Where in the run the bench failed, which it cannot know itself, and the steps checked by then."""
-    left = evidence.Evidence.load(request.run.out)
+def _place(job: Job, left: evidence.Evidence | None) -> str:
+    """Where in the run the bench failed, which it cannot know itself."""
     if not (left and left.sample and left.trained_before is not None):
-        return "", left.steps_checked if left else 0
+        return ""
     if len(left.sample.packet) == job.config.shape.inputs:
-        return f"inference on codes {left.sample.packet}, ", left.steps_checked
+        return f"inference on codes {left.sample.packet}, "
     epoch, sample = divmod(left.trained_before, len(job.inputs))
-    epoch += first_epoch
-    row = seeding.shuffled_rows(job.config.seed, len(job.inputs), range(epoch, epoch + 1))[0, sample]
-    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), ", left.steps_checked
+    epoch += job.start.epoch if job.start else 0
+    row = row_order(job.config, job.targets, range(epoch, epoch + 1))[0, sample]
+    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), "
 
 
 def _failure(error: SimulationError, place: str, steps: int, request: SimRequest) -> SamnetError:
     """Leaves the failure in metrics.json, and replays it."""
     reason = replay.plain_reason(error)
-    metrics = {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
-    write_atomically(request.run.out / METRICS, f"{json.dumps(metrics, indent=2)}\n".encode())
+    request.run.folder.write_json(
+        METRICS, {"steps_checked": steps, "mismatches": 1, "first_mismatch": place + reason}
+    )
     options = [word for word in request.command_line[2:] if word not in ("--overwrite", "--resume")]
     command = shlex.join([*request.command_line[:2], "--overwrite", *options])
     lines = ["the RTL failed its check", place + reason, f"log: {error.results.log}", f"reproduce: {command}"]

@@ -12,6 +12,8 @@ from samnet_tb.env.record import DOUBLED, MISSING, Comparison, Place, Table, par
 
 LEAD_PREFIX = "look at "
 
+_ASSERTION = re.compile(r"(?:ERROR|%Error): (?:\S*/)?(\w+)\.sv:\d+")  # the bench's own checks are fatal
+
 # For failures that are not a value inside a sample. The first pattern that the message matches wins.
 _BY_MESSAGE = (
     (r"result codes", "only the codes are wrong", "nfr_decoder folded_outputs parallel_outputs"),
@@ -45,6 +47,8 @@ def diagnose(message: str, evidence: Evidence) -> Lead:
     comparison = evidence.comparison
     if comparison and evidence.sample and (place := comparison.first_place()):
         reason, modules = _from_values(comparison, evidence.sample, place)
+    elif broken := _ASSERTION.search(message):
+        reason, modules = "one of the core's own assertions failed", broken[1]
     else:
         reason, modules = next(entry[1:] for entry in _BY_MESSAGE if re.search(entry[0], message))
     other_engine = "parallel_" if evidence.lanes else "folded_"

@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,6 +14,7 @@ from samnet.config import RULES, LayerSettings, Rule, Settings, Shape
 from samnet.errors import SamnetError
 from samnet.hardware.build import Build
 from samnet.network import Network
+from samnet.provenance import Provenance
 from samnet_tb.env.record import Comparison
 
 FILE_NAME = "last_sample.npz"
@@ -37,6 +38,7 @@ class Evidence:
     began_ns: int = 0
     differed_ns: int = 0  # known only with waves
     single_port: bool = False
+    provenance: Provenance = field(default_factory=Provenance)  # names the model
     steps_checked: int = 0
     trained_before: int | None = None  # samples, if the simulation ended with this one unanswered
 
@@ -46,6 +48,7 @@ class Evidence:
 
     def save(self, folder: Path) -> None:
         facts = {**vars(self), "shape": asdict(self.shape), "sample": None, "comparison": None}
+        facts["provenance"] = self.provenance.to_dict()
         arrays: dict[str, Any] = {}
         if self.sample:
             facts["sample"] = [
@@ -67,6 +70,8 @@ class Evidence:
                 facts = json.loads(str(file["facts"]))
                 shape = facts["shape"] = Shape.from_dict(facts["shape"])
                 facts["user_rtl"] = [Path(name) for name in facts["user_rtl"]]
+                if "provenance" in facts:
+                    facts["provenance"] = Provenance.from_dict(facts["provenance"])
                 if facts["sample"]:
                     packet, dither_state, settings = facts["sample"]
                     settings["layers"] = tuple(LayerSettings(**layer) for layer in settings["layers"])

@@ -1,11 +1,11 @@
 """The driver for long runs. It hands a whole script to hdl/samnet_player.sv, and sleeps while that plays.
 
-script.bin holds big-endian numbers. Five of 64 bits come first: the kind, the number of items, the first
+The script holds big-endian numbers. Five of 64 bits come first: the kind, the number of items, the first
 address, the beats in a packet, and the clocks to wait for one answer. Each write then has its word, and each
 packet its foreseen signature and its beats.
 
-answers.hex has a line for each answer. An access gives its response and its data. A packet gives its result's
-beats, the times that a sample ran, the signature, and its clocks, which are 0 if the result never ended.
+The answers are lines of hexadecimal numbers. An access gives its response and its data. A packet gives its
+result's beats, the times that a sample ran, the signature, and its clocks, which are 0 if the core hung.
 """
 
 from pathlib import Path
@@ -17,7 +17,7 @@ from samnet.host.driver import Words
 from samnet_tb.env import bench, events
 from samnet_tb.env.predictor import Forecast
 
-SCRIPT_FILE, ANSWERS_FILE = FILES = ("script.bin", "answers.hex")
+SCRIPT_FILE, ANSWERS_FILE = FILES = ("samnet_script.bin", "samnet_answers.hex")
 
 _WRITE, _READ, _EXCHANGE = range(3)
 

@@ -10,7 +10,7 @@ from samnet.config import Shape
 from samnet.network import Parameters
 from samnet.reference.trainer import SampleRecord
 
-DUMP_FILE = Path("record.hex")
+DUMP_FILE = Path("samnet_record.hex")
 EXPECTED_FILE = Path("expected.hex")  # for hdl/samnet_view.sv
 MISSING, UNKNOWN, DOUBLED = 1 << 40, 1 << 41, 1 << 42  # no recorded value is this large
 

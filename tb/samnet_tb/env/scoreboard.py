@@ -13,6 +13,7 @@ from cocotb.triggers import Timer
 from pyuvm import uvm_analysis_port, uvm_scoreboard, uvm_tlm_analysis_fifo
 
 from samnet.network import describe_parameter
+from samnet.provenance import Provenance
 from samnet.reference.nfr import Codes
 from samnet_tb.env import bench, events, record
 from samnet_tb.env.diagnosis import diagnose
@@ -86,6 +87,7 @@ class CoreScoreboard(uvm_scoreboard):
             began_ns=self._packet_began * bench.CLOCK_NS,
             differed_ns=int(bench.top().differed_at.value),
             single_port=bool(bench.parameter("SinglePort")),
+            provenance=Provenance.now(),
             steps_checked=self.totals.steps,
             trained_before=self.totals.training_samples if self.in_flight else None,
         )

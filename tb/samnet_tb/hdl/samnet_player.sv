@@ -123,8 +123,8 @@ module samnet_player
       pins_o <= agents_i;
       if (script_i != started) begin
         started = script_i;
-        script  = $fopen("script.bin", "rb");
-        answers = $fopen("answers.hex", "w");
+        script  = $fopen("samnet_script.bin", "rb");
+        answers = $fopen("samnet_answers.hex", "w");
         check_read($fread(header, script));
         {kind, items, address, beats, patience} = header;
         playing_o  <= 1'b1;

@@ -15,7 +15,7 @@ module samnet_trace_monitor
     input  logic        ends_i,
     output logic        ran_o = 1'b0,  // for one clock after each sample
     output logic [63:0] signature_o,
-    input  logic        dump_i         // a rising edge writes the list to record.hex
+    input  logic        dump_i         // a rising edge writes the list to samnet_record.hex
 );
 
   localparam int Neurons = size_of(Sizes, 0) + neurons_below(Sizes, Layers + 1);
@@ -102,7 +102,7 @@ module samnet_trace_monitor
   // A line for each parameter as it is now, then one for each event.
   always @(posedge dump_i) begin
     int file;
-    file = $fopen("record.hex", "w");
+    file = $fopen("samnet_record.hex", "w");
     for (int index = 0; index < Parameters; index++) $fdisplay(file, "%h", shadow[index]);
     for (int number = 0; number < listed.size(); number++) $fdisplay(file, "%h", listed[number]);
     $fclose(file);

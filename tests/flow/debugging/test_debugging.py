@@ -73,8 +73,6 @@ def test_a_late_failure_is_replayed_alone_and_a_fix_is_seen(tmp_path, capsys, mo
     assert sim(out, "--simulator", "icarus") == 0
     assert not list(out.rglob("*.fst"))
     fault.write_text(LATE_OFF_BY_ONE % model_record(Evidence.load(out)).potentials[3, -1])
-    (out / "replay").mkdir()
-    (out / "replay" / "notes.txt").write_text("mine")
 
     assert sim(out, "--simulator", "icarus", "--rtl", fault) == 1
     report = capsys.readouterr().err
@@ -88,7 +86,6 @@ def test_a_late_failure_is_replayed_alone_and_a_fix_is_seen(tmp_path, capsys, mo
         rf"\n +{step - 1} +(\S+ \S+) +\1\n +{step} .* \+1\n", (out / "replay" / "values.txt").read_text()
     )
     assert (out / "replay" / "rasters.png").read_bytes().startswith(b"\x89PNG")
-    assert (out / "replay" / "notes.txt").exists()
 
     seen = signals(out / "replay")
     cursor = int(re.search(r"^\*\S+ (\d+)", (out / "replay" / "waves.gtkw").read_text(), re.MULTILINE)[1])

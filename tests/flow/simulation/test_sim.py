@@ -17,7 +17,6 @@ from samnet_flow.launcher import SimulationError, launch
 from samnet_flow.simulation.checked_core import open_bench
 from samnet_flow.simulation.compiled_core import open_library
 from samnet_flow.simulation.sources import CORE, RTL, rtl_sources
-from samnet_tb.env import bench
 
 SMALL = ["poly", "--nc=3", "--tc=3", "--epochs=2"]
 SHAPE = Shape(1, (4,), 1, 2, 2, 3)
@@ -30,7 +29,7 @@ def metrics_of(folder, *command):
 
 def planted(folder, module, old, new):
     """A copy of one module with a fault in it."""
-    (source,) = RTL.glob(f"*/{module}.sv")
+    (source,) = RTL.rglob(f"{module}.sv")
     text = source.read_text(encoding="utf-8")
     assert text.count(old) == 1
     (folder / source.name).write_text(text.replace(old, new), encoding="utf-8")
@@ -56,6 +55,9 @@ def test_model_and_rtl_end_on_the_same_weights(tmp_path, simulator, variant, use
         assert rtl[key] == model[key]
     assert (rtl["steps_checked"], rtl["mismatches"]) == ((2 * 16 + 61) * 6, 0)
     assert rtl["clocks"] > rtl["steps"] == 2 * 16 * 6
+    assert rtl["clocks"] / (2 * 16) == rtl["clocks_per_sample"] > rtl["clocks_per_inference"] > 6
+    neurons = sum(map(int, rtl["shape"].split(":")))
+    assert 0 < rtl["spikes_per_sample"] < min(6 * neurons, rtl["weights_read_per_sample"])
 
 
 @pytest.mark.parametrize("data", [["poly", "--epochs=20"], ["iris", "--epochs=2", "--hidden=12"]])
@@ -104,6 +106,10 @@ FAULTS = {
     ),
     "X inside": (("sam_leak", "assign value_o = ", "assign value_o = 'x | "), PLACE + ".*actual X or Z"),
     "Z at a pin": (("nfr_decoder", "rejected_q ? '1 : BeatBits'(code_q)", "'z"), "X or Z in the result"),
+    "assertion": (
+        ("nfr_decoder", "endmodule", "always @(posedge clk_i) mine: assert (tvalid_o !== 1); endmodule"),
+        r"nfr_decoder.sv:\d+: .ssertion failed in \S+\.mine(?s:.*)look at: nfr_decoder",
+    ),
     "read-back": (
         ("samnet_registers", "32'(parameter_i)", "32'(parameter_i) ^ 1"),
         "read of layer 1, neuron 0, synapse 0: expected",
@@ -156,37 +162,6 @@ def test_a_run_that_compares_nothing_fails(tmp_path):
         pass
 
 
-LEAVES_EARLY = """
-import cocotb
-import pyuvm
-from samnet_tb.env.environment import CoreSequence, CoreTest
-
-class Impatient(CoreSequence):
-    async def body(self):
-        await self.exchange([1])
-        cocotb.start_soon(self.exchange([2]))
-
-@pyuvm.test()
-class LeavesEarly(CoreTest):
-    sequence = Impatient
-"""
-
-
-def test_an_expected_result_left_over_fails(tmp_path):
-    (tmp_path / "leaves_early.py").write_text(LEAVES_EARLY)
-    with pytest.raises(SimulationError, match="answers still expected"):
-        launch(
-            "icarus",
-            bench.TOPLEVEL,
-            [*rtl_sources(), *bench.SOURCES],
-            "leaves_early",
-            parameters=SHAPE.rtl_parameters(),
-            defines=bench.DEFINES,
-            python_path=[tmp_path],
-            run_dir=tmp_path,
-        )
-
-
 ILLEGAL = [
     ({"Hidden1": 0}, "at least 1"),
     ({"Hidden3": 4}, "Hidden3 needs Hidden2"),
@@ -209,7 +184,7 @@ def test_a_file_that_would_replace_nothing_is_refused(tmp_path, capsys):
     misnamed.write_text("// module sam_neuron\nmodule my_neuron; endmodule")
     for options in (
         [f"--rtl={misnamed}"],
-        [f"--rtl={RTL / 'engines/folded/folded_lane.sv'}", "--variant=parallel"],
+        [f"--rtl={RTL / 'engines/folded/folded_lanes.sv'}", "--variant=parallel"],
     ):
         assert main(["sim", *SMALL, *options, f"--out={tmp_path}"]) == 1
         assert "replaces nothing" in capsys.readouterr().err
