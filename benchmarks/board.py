@@ -8,7 +8,7 @@ from samnet.host.serial_transport import open_transport
 from samnet.network import initial_network
 from samnet.training.defaults import plan
 from samnet.training.job import Options
-from samnet_flow.board.design import MHZ
+from samnet_flow.board.design import MHZ, designs
 from samnet_flow.board.simulated import CLOCKS_PER_BIT, simulate_board
 from samnet_flow.simulation.compiled_core import open_library
 from samnet_flow.simulation.sources import rtl_sources
@@ -28,6 +28,8 @@ class _Counted:
 def measure(data: str) -> str:
     job, variant = plan(load_dataset(data), Options(epochs=1)), find_variant(None)
     shape = job.config.shape
+    design = next(designs(shape, variant))
+    variant = find_variant(f"folded:{design.build.lanes}")
     order = seeding.shuffled_rows(0, len(job.inputs), range(_SAMPLES)).ravel()[:_SAMPLES]
 
     def start(driver: CoreDriver) -> CoreDriver:
@@ -40,7 +42,7 @@ def measure(data: str) -> str:
         driver = start(CoreDriver(core, shape))
         core.stream_clocks = 0
         driver.run(job.inputs, job.targets, order)
-    with simulate_board(shape, variant) as board, open_transport(board.port, shape, 120, 60) as transport:
+    with simulate_board(design) as board, open_transport(board.port, shape, 120, 60) as transport:
         driver = start(CoreDriver(transport, shape))
         before, sent, heard = board.busy_clocks, _Counted(), _Counted()
         board.to_board, board.to_host = sent, heard

@@ -11,6 +11,8 @@ module samnet_axil_port
     input  logic [AddressBits-1:0] awaddr_i,
     input  logic                   awvalid_i,
     output logic                   awready_o,
+    input  logic [           31:0] wdata_i,
+    input  logic [            3:0] wstrb_i,
     input  logic                   wvalid_i,
     output logic                   wready_o,
     output logic [            1:0] bresp_o,
@@ -29,6 +31,8 @@ module samnet_axil_port
     output logic                   access_o,
     output logic                   write_o,
     output logic [AddressBits-1:0] address_o,
+    output logic [           31:0] write_data_o,
+    output logic [            3:0] write_strobes_o,
     input  logic                   done_i,
     input  logic                   refused_i,
     input  logic [           31:0] data_i
@@ -48,6 +52,8 @@ module samnet_axil_port
   assign can_write = awvalid_i && wvalid_i;
   assign writes_next = can_write && !(arvalid_i && write_o);
 
+  assign write_data_o = wdata_i;
+  assign write_strobes_o = wstrb_i;
   assign access_o = state_q == Access;
   assign open_o = access_o || state_q == Acknowledge;
   assign awready_o = state_q == Acknowledge && write_o;

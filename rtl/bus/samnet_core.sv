@@ -72,33 +72,38 @@ module samnet_core
 
   logic bus_open, access, write, access_done, refused;
   logic [AddressBits-1:0] address;
-  logic [31:0] read_data;
+  logic [31:0] write_data, read_data;
+  logic [3:0] write_strobes;
 
   samnet_axil_port u_axil (
       .clk_i,
       .rst_ni,
-      .awaddr_i (s_axil_awaddr),
-      .awvalid_i(s_axil_awvalid),
-      .awready_o(s_axil_awready),
-      .wvalid_i (s_axil_wvalid),
-      .wready_o (s_axil_wready),
-      .bresp_o  (s_axil_bresp),
-      .bvalid_o (s_axil_bvalid),
-      .bready_i (s_axil_bready),
-      .araddr_i (s_axil_araddr),
-      .arvalid_i(s_axil_arvalid),
-      .arready_o(s_axil_arready),
-      .rdata_o  (s_axil_rdata),
-      .rresp_o  (s_axil_rresp),
-      .rvalid_o (s_axil_rvalid),
-      .rready_i (s_axil_rready),
-      .open_o   (bus_open),
-      .access_o (access),
-      .write_o  (write),
-      .address_o(address),
-      .done_i   (access_done),
-      .refused_i(refused),
-      .data_i   (read_data)
+      .awaddr_i       (s_axil_awaddr),
+      .awvalid_i      (s_axil_awvalid),
+      .awready_o      (s_axil_awready),
+      .wdata_i        (s_axil_wdata),
+      .wstrb_i        (s_axil_wstrb),
+      .wvalid_i       (s_axil_wvalid),
+      .wready_o       (s_axil_wready),
+      .bresp_o        (s_axil_bresp),
+      .bvalid_o       (s_axil_bvalid),
+      .bready_i       (s_axil_bready),
+      .araddr_i       (s_axil_araddr),
+      .arvalid_i      (s_axil_arvalid),
+      .arready_o      (s_axil_arready),
+      .rdata_o        (s_axil_rdata),
+      .rresp_o        (s_axil_rresp),
+      .rvalid_o       (s_axil_rvalid),
+      .rready_i       (s_axil_rready),
+      .open_o         (bus_open),
+      .access_o       (access),
+      .write_o        (write),
+      .address_o      (address),
+      .write_data_o   (write_data),
+      .write_strobes_o(write_strobes),
+      .done_i         (access_done),
+      .refused_i      (refused),
+      .data_i         (read_data)
   );
 
   samnet_native #(
@@ -125,8 +130,8 @@ module samnet_core
       .access_i       (access),
       .write_i        (write),
       .address_i      (address),
-      .write_data_i   (s_axil_wdata),
-      .write_strobes_i(s_axil_wstrb),
+      .write_data_i   (write_data),
+      .write_strobes_i(write_strobes),
       .done_o         (access_done),
       .refused_o      (refused),
       .read_data_o    (read_data),

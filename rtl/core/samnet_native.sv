@@ -118,7 +118,7 @@ module samnet_native
 
   samnet_registers #(
       .ShapeWords({
-        32'(Settle),
+        {16'd0, 16'(Settle)},
         {8'd0, 8'(PotentialBits), 8'(WeightBits), 8'(FracBits)},
         {16'(OutputNc), 16'(InputNc)},
         {16'(Tc), 16'(Hidden3)},

@@ -22,9 +22,7 @@ module samnet_registers
     output logic [           31:0] read_data_o,
 
     input logic            busy_i,        // a sample is running
-    /* verilator lint_off UNUSEDSIGNAL */
     input logic            learns_i,      // a sample with targets starts
-    /* verilator lint_on UNUSEDSIGNAL */
     input logic [4*32-1:0] counters_i,
     input logic            dither_next_i,
 
@@ -41,7 +39,7 @@ module samnet_registers
 
   // Word addresses.
   localparam logic [4:0] Id = 0, Shape = 1, Status = 6, Steps = 7, Rule = 8, Neuron = 9;
-  localparam logic [4:0] DitherMask = 10, DitherState = 11, Layer = 12, Counters = 16;
+  localparam logic [4:0] DitherMask = 10, DitherState = 11, Layer = 12, Counters = 16, Saved = 20;
   localparam int Window = 'h400;
 
   localparam int WordBits = AddressBits - 2;
@@ -51,6 +49,7 @@ module samnet_registers
   logic [SettingBits-1:0] reset_q, window_q;
   logic [LevelBits-1:0] mask_q, level_d, level_q;
   logic [15:0] dither_d, dither_q;
+  logic loaded_q, learned_q;
 
   logic [WordBits-1:0] word;
   logic [4:0] register;
@@ -77,7 +76,7 @@ module samnet_registers
       Shape + 5'd2: register_data = ShapeWords[2*32+:32];
       Shape + 5'd3: register_data = ShapeWords[3*32+:32];
       Shape + 5'd4: register_data = ShapeWords[4*32+:32];
-      Status: register_data = 32'({unloaded_o, busy_i});
+      Status: register_data = 32'({learned_q, unloaded_o, busy_i});
       Steps: register_data = ShapeWords[5*32+:32];
       Rule: register_data = 32'(rule_q);
       Neuron: register_data = 32'({window_q, reset_q});
@@ -85,11 +84,12 @@ module samnet_registers
       DitherState: register_data = 32'(dither_q);
       Layer, Layer + 5'd1, Layer + 5'd2, Layer + 5'd3: register_data = layer_data;
       Counters, Counters + 5'd1, Counters + 5'd2, Counters + 5'd3: register_data = counter_data;
+      Saved: register_data = 32'(!learned_q);
       default: readable = 1'b0;
     endcase
   end
 
-  assign writable = register >= Rule && register < Counters;
+  assign writable = (register >= Rule && register < Counters) || register == Saved;
   assign value_fits = write_data_i[31:WeightBits-1] == '0 || write_data_i[31:WeightBits-1] == '1;
 
   // An access is decoded in its first clock. Only a register read may then overtake a running sample.
@@ -154,14 +154,19 @@ module samnet_registers
   assign settings_o.level = level_q;
   assign settings_o.rounding = rounding_q;
 
-  // Weights keep their values through reset, so this does too.
-  logic loaded_q;
+  logic loads_last;
 
-  initial loaded_q = 1'b0;
+  assign loads_last =
+      parameter_request_o && parameter_done_i && write_i && parameter_index_o == IndexBits'(Parameters - 1);
+
+  // Weights keep their values through reset, so these do too.
+  initial {loaded_q, learned_q} = '0;
 
   always @(posedge clk_i) begin
-    if (parameter_request_o && parameter_done_i && write_i && parameter_index_o == IndexBits'(Parameters - 1)) begin
-      loaded_q <= 1'b1;
+    if (rst_ni) begin
+      if (loads_last) {loaded_q, learned_q} <= 2'b10;
+      if (store && register == Saved) learned_q <= !write_data_i[0];
+      if (learns_i) learned_q <= 1'b1;
     end
   end
 

@@ -1,55 +1,52 @@
 """From a network to a bitstream for the iCEBreaker."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from samnet.config import Settings
-from samnet.errors import SamnetError
 from samnet.hardware.variants import Variant
-from samnet.host.serial_transport import MAX_PACKET_CODES, STORE
+from samnet.host.serial_transport import STORE
 from samnet.network import Network
-from samnet_flow.board.design import TOP
-from samnet_flow.board.fit import DEVICE, fit
-from samnet_flow.export.generated import check_free, write_files
+from samnet_flow.board.design import DEVICE, TOP, designs
+from samnet_flow.board.fit import fit, too_large
+from samnet_flow.outputs import OutputFolder
 from samnet_flow.synthesis.routing import pack_bitstream
 
-BITSTREAM = f"{TOP}.bin"
-FIGURES = f"{TOP}.json"
+BITSTREAM, FIGURES, WORK = f"{TOP}.bin", f"{TOP}.json", f"{TOP}.work"
 
 
 def build_board(
-    network: Network, settings: Settings, choices: list[Variant], out: Path, overwrite: bool
+    network: Network, settings: Settings, variant: Variant, core: Sequence[Path], out: Path, overwrite: bool
 ) -> None:
-    shape, work = network.shape, out / f"{TOP}.work"
-    if (codes := shape.inputs + shape.outputs) > MAX_PACKET_CODES:
-        raise SamnetError(f"{shape} has {codes:,} codes a sample, and a board takes {MAX_PACKET_CODES:,}")
-    check_free(out, [BITSTREAM, FIGURES], overwrite)
-    work.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(work / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise SamnetError(f"another run is writing to {out}; choose another --out") from None
-    with held:
-        variant, mhz, routed = fit(network, settings, choices, work)
-        pack_bitstream(routed, out / BITSTREAM)
+    shape, work = network.shape, out / WORK
+    if not (choices := list(designs(shape, variant))):
+        raise too_large(network)
+    folder = OutputFolder(
+        out, "board", products=[BITSTREAM], verdicts=[FIGURES], work=[WORK], overwrite=overwrite
+    )
+    with folder.claimed():
+        (build, layout), mhz, routed = fit(network, settings, choices, core, work)
+        pack_bitstream(routed, work / BITSTREAM)
+        rows = len(STORE) // (shape.inputs + shape.outputs) * layout.store
         figures = {
             "shape": str(shape),
-            "variant": variant.name,
-            "weights_sha256": network.sha256,
+            "variant": f"folded:{build.lanes}" if build.lanes else "parallel",
+            "single_port": build.single_port,
+            "weights_sha256": None if build.single_port else network.sha256,
             "clock_mhz": mhz,
             "fmax_mhz": routed.fmax_mhz,
             "logic_cells": routed.used["ICESTORM_LC"],
             **routed.netlist.area._asdict(),
-            "spram": routed.used["ICESTORM_SPRAM"],
-            "stored_rows": len(STORE) // codes,
+            "stored_rows": rows,
         }
-        write_files(out, {FIGURES: f"{json.dumps(figures, indent=2)}\n".encode()})
+        text = f"{json.dumps(figures, indent=2)}\n"
+        folder.write({BITSTREAM: (work / BITSTREAM).read_bytes(), FIGURES: text.encode()})
+    memory = f"stores {rows:,} rows" if layout.store else "powers up without weights, which --port loads"
     print(
-        f"{shape} on {variant.name}: {figures['logic_cells']:,} of {DEVICE.capacity.lut4:,} logic cells, "
+        f"{shape} on {figures['variant']}: "
+        f"{figures['logic_cells']:,} of {DEVICE.capacity.lut4:,} logic cells, "
         f"{figures['bram']} of {DEVICE.capacity.bram} block RAMs\n"
-        f"it runs at {mhz} MHz (timing allows {routed.fmax_mhz:.1f}) "
-        f"and stores {figures['stored_rows']:,} rows\n"
+        f"it runs at {mhz} MHz (timing allows {routed.fmax_mhz:.1f}) and {memory}\n"
         f"wrote {out / BITSTREAM}; load it with iceprog or openFPGALoader"
     )

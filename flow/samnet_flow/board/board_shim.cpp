@@ -1,4 +1,4 @@
-// Clocks a Verilated board, with a UART on its pins. simulated_board.py is the other side.
+// Clocks a Verilated board, with a UART on its pins. simulated.py is the other side.
 #include <cstdint>
 
 #include "Vcore.h"

@@ -4,13 +4,11 @@ import ctypes
 import os
 import select
 import tty
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from samnet.config import Shape
-from samnet.hardware.variants import Variant
 from samnet.host.link import BAUD
 from samnet_flow.board import design
 from samnet_flow.simulation.compiled_core import build_with_shim
@@ -76,9 +74,11 @@ class SimulatedBoard:
 
 
 @contextmanager
-def simulate_board(shape: Shape, variant: Variant) -> Iterator[SimulatedBoard]:
-    """Its weights power up as zero, so that one build serves every network of the shape."""
-    library = build_with_shim(design.TOP, {}, design.blank_sources(shape, variant), SHIM)
+def simulate_board(chosen: design.Design, core: Sequence[Path] = ()) -> Iterator[SimulatedBoard]:
+    """It powers up without a network, so that one build serves every network of the shape."""
+    library = build_with_shim(
+        design.TOP, chosen.layout.rtl_parameters(), design.blank_sources(chosen.build, core), SHIM
+    )
     with ExitStack() as stack:
         terminal, port = os.openpty()
         stack.callback(os.close, terminal)

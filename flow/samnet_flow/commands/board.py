@@ -7,7 +7,7 @@ import argparse
 import signal
 from pathlib import Path
 
-from samnet_flow.commands import _shape
+from samnet_flow.commands import _rtl, _shape
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,21 +17,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="DIR", type=Path, help="folder for the bitstream, its figures and logs")
     add("--simulate", action="store_true", help="serve a model of the board until Ctrl-C")
     parser.add_argument("--overwrite", action="store_true", help="replace the bitstream in DIR")
+    _rtl.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from samnet.hardware.variants import find_variant
     from samnet_flow.board.bitstream import build_board
-    from samnet_flow.board.design import blank_network
-    from samnet_flow.board.fit import lane_choices
+    from samnet_flow.board.design import Design, blank_network, designs
     from samnet_flow.board.simulated import simulate_board
+    from samnet_flow.simulation.agreement import sources_for
 
     config, saved = _shape.chosen(args)
+    shape, variant = config.shape, find_variant(args.variant)
+    core = sources_for(shape, variant, args.rtl, saved.provenance if saved else None)
     if args.simulate:
-        with simulate_board(config.shape, find_variant(args.variant)) as board:
-            print(f"a simulated {config.shape} board is waiting for --port {board.port}", flush=True)
+        # A simulation need not fit.
+        chosen = next(designs(shape, variant), None) or Design(variant.build(shape))
+        with simulate_board(chosen, core) as board:
+            print(f"a simulated {shape} board is waiting for --port {board.port}", flush=True)
             signal.pause()
         return
-    choices = [find_variant(args.variant)] if args.variant else lane_choices(config.shape)
-    network = saved.network if saved else blank_network(config.shape)
-    build_board(network, config.settings(config.stages - 1), choices, args.out, args.overwrite)
+    for note in saved.notes() if saved else ():
+        print(note)
+    network = saved.network if saved else blank_network(shape)
+    build_board(network, config.settings(config.stages - 1), variant, core, args.out, args.overwrite)

@@ -45,6 +45,6 @@ def run(args: argparse.Namespace) -> None:
         for shape in shapes:
             parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
             lint(CORE, [*parameters, *sources], f"the {variant.name} variant at {shape}")
-        board = design.blank_sources(shapes[0], variant, sources)
+        board = design.blank_sources(variant.build(shapes[0]), sources)
         lint(design.TOP, board, f"the {variant.name} variant on the board")
     print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each, and the board")

@@ -6,6 +6,8 @@ import re
 import sys
 from pathlib import Path
 
+from samnet_flow.commands import _port
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[-+]|[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -15,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "network", metavar="DIR", type=Path, help="the folder of a training run, or its network file"
     )
     parser.add_argument("file", metavar="FILE", help="a .csv, .tsv or .npz file, or built-in data")
-    parser.add_argument("--port", metavar="PORT", help="run on the board on this serial port")
+    _port.add_arguments(parser, "run on the board on this serial port")
 
 
 def as_text(cell: str) -> str:
@@ -34,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     if args.port:
         from samnet.host.serial_transport import open_board
 
-        with open_board(args.port, saved.config.shape) as board:
+        with open_board(args.port, saved.config.shape, args.replace_learned) as board:
             answers, counts = saved.predict(table, board)
     else:
         answers, counts = saved.predict(table)

@@ -4,14 +4,16 @@ import argparse
 from contextlib import AbstractContextManager, nullcontext
 
 from samnet.errors import SamnetError
-from samnet_flow.commands import _rtl, _training
+from samnet_flow.commands import _port, _rtl, _training
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _training.add_arguments(parser)
-    add = parser.add_argument_group("what trains").add_mutually_exclusive_group().add_argument
-    add("--engine", choices=("model", "rtl"), help="the reference model (default), or the compiled core")
-    add("--port", metavar="PORT", help="the board on this serial port; see samnet board")
+    group = parser.add_argument_group("what trains").add_mutually_exclusive_group()
+    group.add_argument(
+        "--engine", choices=("model", "rtl"), help="the reference model (default), or the compiled core"
+    )
+    _port.add_arguments(parser, "the board on this serial port", group)
     _rtl.add_arguments(parser)
 
 
@@ -33,9 +35,11 @@ def run(args: argparse.Namespace) -> None:
     job = _training.prepare(args)
     engine: AbstractContextManager[Engine]
     if args.port:
-        from samnet.host.serial_transport import open_board
+        from samnet_flow.board.training import training_board
 
-        engine = open_board(args.port, job.config.shape)
+        engine = training_board(
+            args.port, job.config.shape, args.replace_learned, args.out if args.resume else None
+        )
     elif args.engine == "rtl":
         from samnet_flow.engines import open_compiled_core
 

@@ -1,41 +1,51 @@
 """The C side of an exported network: the register header, the coding, the driver and an example."""
 
-import tempfile
-from pathlib import Path
-
-from peakrdl_cheader.c_standards import CStandard
-from peakrdl_cheader.exporter import CHeaderExporter
-from systemrdl import RDLCompiler
-
-from samnet.config import Config
 from samnet.data import ClassScaling, RegressionScaling
-from samnet.data.coding import Coding
-from samnet.host import registers
+from samnet.hardware.build import Build
+from samnet.host import block, registers
+from samnet.host.registers import Mailbox, Register
+from samnet.saved import SavedNetwork
 from samnet_flow.export.c_coding import coding_files
 from samnet_flow.export.generated import Files, render
-from samnet_flow.simulation.sources import RTL
+from samnet_flow.export.register_map import HEADER, register_header
 
-_HEADER = "samnet_registers.h"
+_ADDRESSES = (Register.STATUS, Register.DITHER_STATE, Register.LAYER, Register.SAVED, Register.PARAMETERS)
+_CONSTANTS = {register.name: register.value for register in _ADDRESSES} | {
+    "UNLOADED": registers.UNLOADED,
+    "LEARNED": registers.LEARNED,
+}
+_MAILBOX_CONSTANTS = {register.name: register.value for register in Mailbox} | {
+    "CLAIMED": registers.CLAIMED,
+    "ACCEPTING": registers.ACCEPTING,
+    "ANSWERED": registers.ANSWERED,
+    "LAST": registers.LAST,
+    "VALID": registers.VALID,
+    "REJECTION": registers.REJECTED_RESULT,
+}
 
 
-def c_files(config: Config, coding: Coding) -> Files:
-    shape, targets = config.shape, coding.targets
+def c_files(saved: SavedNetwork, build: Build, mailbox: bool) -> Files:
+    config, shape, targets = saved.config, saved.config.shape, saved.coding.targets
     stages = (registers.settings_words(config.settings(stage)) for stage in range(config.stages))
+    shape_words = dict(zip(registers.SHAPES, registers.shape_words(shape), strict=True))
     values = {
         "shape": shape,
-        "shape_words": registers.shape_words(shape),
+        "mailbox": mailbox,
+        "constants": _CONSTANTS | (_MAILBOX_CONSTANTS if mailbox else {}),
+        "identity": {Register.ID: registers.MAGIC} | shape_words,
         "stages": [[words[address] for address in registers.LAYERS[: shape.layers]] for words in stages],
+        "window_bytes": 2 ** registers.address_bits(shape),
+        "block_header": block.header(saved),
+        "block_bytes": block.block_bytes(shape),
+        "parameter_bytes": block.parameter_bytes(shape),
+        "factory_block": block.to_block(saved, saved.network) if build.single_port else b"",
         "classifies": isinstance(targets, ClassScaling),
         "target_ranges": targets.ranges if isinstance(targets, RegressionScaling) else (),
     }
-    driver = {name: render(name, **values) for name in ("samnet_network.h", "samnet_network.c", "example.c")}
-    return {_HEADER: _register_header(), **coding_files(shape, coding), **driver}
-
-
-def _register_header() -> bytes:
-    compiler = RDLCompiler()
-    compiler.compile_file(str(RTL / "samnet.rdl"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, _HEADER)
-        CHeaderExporter().export(compiler.elaborate().top, str(path), std=CStandard.gnu11)
-        return path.read_bytes()
+    names = ["samnet_network.h", "samnet_network.c", "samnet_block.inc", "example.c"]
+    names += ["samnet_mailbox.inc"] * mailbox
+    return {
+        HEADER: register_header(shape.parameters, mailbox),
+        **coding_files(shape, saved.coding),
+        **{name: render(name, **values) for name in names},
+    }

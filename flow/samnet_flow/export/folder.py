@@ -1,59 +1,79 @@
 """A trained network as a folder that works without samnet."""
 
-import numpy as np
+import re
+from collections.abc import Sequence
+from pathlib import Path
 
-from samnet.config import Settings
-from samnet.hardware.variants import Variant
-from samnet.host.registers import Register
-from samnet.network import Network
-from samnet.reference.trainer import ReferenceTrainer
+from samnet.config import Shape
+from samnet.hardware.variants import Variant, smallest_device
+from samnet.host import registers
 from samnet.saved import SavedNetwork
+from samnet_flow.export.bench import bench_files
 from samnet_flow.export.c_code import c_files
 from samnet_flow.export.generated import Files, render
-from samnet_flow.export.wrapper import WRAPPER, core_ports, hex_lines, wrapper_files
-from samnet_flow.simulation.compiled_core import SHIM
-from samnet_flow.simulation.sources import rtl_sources
+from samnet_flow.export.interface import Interface
+from samnet_flow.export.naming import renamed
+from samnet_flow.export.verilog import plain_verilog
+from samnet_flow.export.wrapper import WRAPPER, wrapper_files
+from samnet_flow.simulation import hdl_text
+from samnet_flow.simulation.agreement import sources_for
 
-_BENCH_FILES = {"vectors_file": f"{WRAPPER}_vectors.hex", "learned_file": f"{WRAPPER}_learned.hex"}
-_BENCH_CLOCKS = 30_000  # a few seconds on Icarus
+# No timescale suits every design, and the core has no delays. Without one it takes that of its neighbours.
+_NO_TIMESCALE = b"/* verilator lint_off TIMESCALEMOD */\n"
 
 
-def exported_files(saved: SavedNetwork, variant: Variant) -> Files:
-    network, shape, settings = (
-        saved.network,
-        saved.config.shape,
-        saved.config.settings(saved.config.stages - 1),
-    )
-    rtl = {file.name: file.read_bytes() for file in rtl_sources()}
-    rtl |= wrapper_files(network, settings, variant)
-    values = {"shape": shape, "variant": variant, "sha256": network.sha256, "rtl": list(rtl), **_BENCH_FILES}
-    linkage = {name: render(name, shape=shape) for name in ("Vcore.h", "simulated_platform.cpp")}
+def exported_files(
+    saved: SavedNetwork,
+    variant: Variant,
+    interface: Interface,
+    name: str = WRAPPER,
+    *,
+    verilog: bool = True,
+    replacements: Sequence[Path] = (),
+) -> Files:
+    network, shape = saved.network, saved.config.shape
+    settings, build = saved.config.settings(saved.config.stages - 1), variant.build(shape)
+    rtl: dict[str, bytes] = {}
+    for number, file in enumerate(sources_for(shape, variant, replacements, saved.provenance)):
+        stem = re.sub(r"\W", "_", file.stem, flags=re.ASCII)  # a user's file may have any name
+        taken = f"{stem}.sv" in rtl or stem == WRAPPER
+        rtl[f"{stem}_{number}.sv" if taken else f"{stem}.sv"] = hdl_text.portable(file)
+    rtl |= wrapper_files(network, settings, build, interface)
     folders = {
-        "": {name: render(name, **values) for name in (f"{WRAPPER}.core", "README.md")},
-        "rtl/": rtl,
-        "c/": c_files(saved.config, saved.coding),
-        "tb/": {**_bench_files(network, settings, variant), **linkage, SHIM.name: SHIM.read_bytes()},
+        "rtl": _without_timescale(rtl),
+        "verilog": {f"{WRAPPER}.v": plain_verilog(rtl, WRAPPER, interface)} if verilog else {},
+        "c": c_files(saved, build, interface.mailbox),
+        "tb": _without_timescale(bench_files(network, settings, build, interface)),
     }
-    return {folder + name: contents for folder, files in folders.items() for name, contents in files.items()}
+    values = {
+        "shape": shape,
+        "variant": variant,
+        "build": build,
+        "interface": interface,
+        "sha256": network.sha256,
+        "notes": saved.notes(),
+        "replacements": [re.sub(r"[^\w.-]", "_", file.name) for file in replacements],
+        "window_bytes": 2 ** registers.address_bits(shape),
+    }
+    files = {file: render(file, **values, **folders) for file in (f"{WRAPPER}.core", "README.md")}
+    files |= {f"{folder}/{file}": text for folder, inside in folders.items() for file, text in inside.items()}
+    return renamed(files, name)
 
 
-def _bench_files(network: Network, settings: Settings, variant: Variant) -> Files:
-    """Random codes, so that none of the user's rows leaves with the folder."""
-    shape, random = network.shape, np.random.default_rng(0)
-    count = min(max(_BENCH_CLOCKS // (3 * shape.steps * variant.clocks_per_step(shape)), 1), 8)
-    trainer = ReferenceTrainer(shape)
-    trainer.load(network)
-    trainer.configure(settings)
-    samples = []
-    for learns in (False, True, False):
-        inputs = random.integers(shape.input_levels + 1, size=(count, shape.inputs), dtype=np.uint16)
-        targets = random.integers(shape.output_levels + 1, size=(count, shape.outputs), dtype=np.uint16)
-        results = trainer.run(inputs, targets if learns else None)
-        samples.append(np.column_stack([[learns] * count, inputs, targets, results]))
-    bench = f"{WRAPPER}_tb.sv"
-    values = {"shape": shape, "samples": 3 * count, "ports": core_ports(), "window": Register.PARAMETERS}
-    return {
-        bench: render(bench, **values, **_BENCH_FILES),
-        _BENCH_FILES["vectors_file"]: hex_lines(np.ravel(samples).tolist(), 16),
-        _BENCH_FILES["learned_file"]: hex_lines(trainer.network().parameters.tolist(), 32),
-    }
+def describe(shape: Shape, variant: Variant) -> str:
+    build, device = variant.build(shape), variant.device or smallest_device(shape, variant)
+    core = (
+        f"the core has {build.lanes} lane{'s' * (build.lanes > 1)}" if build.lanes else "the core is parallel"
+    )
+    if not device or not build.fits(device):
+        return f"{core}, and is probably too large for {f'the {device.part}' if device else 'any known FPGA'}"
+    if build.single_port:
+        return (
+            f"{core}, and keeps its weights in the {device.part}'s single-port RAM, which a bitstream cannot "
+            "fill. The C driver loads them. For an FPGA with more block RAM, give --device"
+        )
+    return f"{core}, and should fit the {device.part}"
+
+
+def _without_timescale(files: Files) -> Files:
+    return {name: _NO_TIMESCALE * name.endswith(".sv") + text for name, text in files.items()}

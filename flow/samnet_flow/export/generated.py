@@ -1,12 +1,12 @@
 """Files made from templates, and the folder that receives them."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import jinja2
 
 from samnet.atomic import write_atomically
-from samnet.errors import SamnetError
 
 Files = Mapping[str, bytes]  # by path inside the folder
 
@@ -14,8 +14,9 @@ _PLAIN = frozenset(range(0x20, 0x7F)) - set(b'"\\?')  # ?? would start a trigrap
 
 
 def c_string(text: str) -> str:
-    """A literal that holds `text` as UTF-8, whatever is in it."""
-    return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in text.encode()) + '"'
+    """A literal that holds `text` as UTF-8, whatever is in it, and that --name will not alter."""
+    escaped = "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in text.encode())
+    return '"' + re.sub("(?i)(?<=samnet)_", r"\\137", escaped) + '"'
 
 
 _TEMPLATES = jinja2.Environment(
@@ -30,13 +31,6 @@ _TEMPLATES.filters["c_string"] = c_string
 
 def render(name: str, /, **values: object) -> bytes:
     return _TEMPLATES.get_template(f"{name}.j2").render(values).encode()
-
-
-def check_free(folder: Path, names: list[str], overwrite: bool) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise SamnetError(f"--out names a folder, but {folder} is a file")
-    if not overwrite and (taken := [name for name in names if (folder / name).exists()]):
-        raise SamnetError(f"{folder} already holds {taken[0]}. Choose another --out, or add --overwrite")
 
 
 def write_files(folder: Path, files: Files) -> None:

@@ -18,6 +18,10 @@ Words = NDArray[np.uint32]
 _CODES_AT_ONCE = 1 << 20  # bounds the memory that packets take
 
 
+class Refused(SamnetError):
+    """The core answered with an error."""
+
+
 class Transport(Protocol):
     """Each call raises SamnetError if the core refuses it or does not answer."""
 
@@ -39,21 +43,48 @@ class StoringTransport(Transport, Protocol):
 
 
 class CoreDriver:
-    def __init__(self, transport: Transport, shape: Shape) -> None:
-        """Refuses a core that was built for another shape."""
+    def __init__(self, transport: Transport, shape: Shape, replace: bool = False) -> None:
+        """Refuses a core that was built for another shape.
+
+        Unless `replace` is set, `load` refuses to wipe what the core had learned before, and never saved.
+        """
         self.shape = shape
         self._transport = transport
-        magic = int(transport.read(Register.ID, 1)[0])
+        magic = self._read(Register.ID)
         if magic != registers.MAGIC:
             raise SamnetError(f"this is not a samnet core: its id register reads {magic:#010x}")
-        words = [int(transport.read(address, 1)[0]) for address in registers.SHAPES]
+        try:
+            self._read(Register.SAVED)
+        except Refused:
+            raise SamnetError("the core was built by an earlier samnet; build it again") from None
+        words = [self._read(address) for address in registers.SHAPES]
         built, wanted = registers.shape_from_words(words).rtl_parameters(), shape.rtl_parameters()
         if differences := [f"{n} is {built[n]}, not {wanted[n]}" for n in wanted if built[n] != wanted[n]]:
             raise SamnetError(f"the core was built for another network: {'; '.join(differences)}")
         self._settings: dict[int, int] = {}
         self._saturations_before = self._read_saturations()
+        self._guarded = not replace and self.has_learned()
+
+    def has_learned(self) -> bool:
+        """Since the weights were last loaded or saved."""
+        return bool(self._read(Register.STATUS) & registers.LEARNED)
+
+    def mark_saved(self) -> None:
+        """Call this once `network()` is safely stored."""
+        self._write(Register.SAVED, 1)
+        self._guarded = False
+
+    def require_nothing_unsaved(self) -> None:
+        if self._guarded:
+            raise SamnetError(
+                "the board has learned since its weights were last loaded or saved. Keep that with "
+                "`samnet import RUN --port PORT --out DIR`, or add --replace-learned to discard it"
+            )
 
     def load(self, network: Network) -> None:
+        if self._guarded and self.network().sha256 != network.sha256:
+            self.require_nothing_unsaved()
+        self._guarded = False
         self._transport.write(Register.PARAMETERS, network.parameters.astype(np.uint32))
         self._write(Register.DITHER_STATE, network.dither_state)
 
@@ -76,14 +107,19 @@ class CoreDriver:
         return results
 
     def network(self) -> Network:
+        if self._read(Register.STATUS) & registers.UNLOADED:
+            raise SamnetError("the core holds no weights: none have been loaded since it was powered up")
         parameters = self._transport.read(Register.PARAMETERS, self.shape.parameters).astype(np.int32)
-        return Network(self.shape, parameters, int(self._transport.read(Register.DITHER_STATE, 1)[0]))
+        return Network(self.shape, parameters, self._read(Register.DITHER_STATE))
 
     def saturations(self) -> Saturations:
         return Saturations(*(self._read_saturations() - self._saturations_before).tolist())
 
     def _read_saturations(self) -> Words:
         return self._transport.read(Register.WEIGHT_SATURATIONS, len(Saturations._fields))
+
+    def _read(self, address: int) -> int:
+        return int(self._transport.read(address, 1)[0])
 
     def _write(self, address: int, word: int) -> None:
         self._transport.write(address, np.array([word], np.uint32))

@@ -10,25 +10,72 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import serial
 from numpy.typing import ArrayLike
 
+from samnet.config import Shape
 from samnet.errors import SamnetError
 from samnet.reference.nfr import Codes
 
 BAUD = 3_000_000
 FLAG = b"\x7e"
 HEADER_WORDS = 4
-BODY_WORDS = 1024 - HEADER_WORDS - 2  # a slot also holds the CRC
 FIRST_NUMBER = 0x02  # what a board expects after reset, and never again
 
 _SLOTS = 2
+_OFFSET_BITS = 10  # of a word in the largest slot
+_CRC_WORDS = 2
 _LONGEST_FRAME = 4100
 _QUIET_SECONDS = 0.05  # a USB bridge may hold bytes back for 16 ms
 _ESCAPED = re.compile(rb"\x7d(.)", re.DOTALL)
+
+
+class BoardLost(SamnetError):
+    """The board cannot be reached any more, or has forgotten the run."""
+
+
+class Layout(NamedTuple):
+    """A board's memory. Each reply's last word describes it."""
+
+    store: bool = True  # without one, the weights have the large RAMs
+    request_bits: int = _OFFSET_BITS
+    reply_bits: int = _OFFSET_BITS
+    packed: bool = False  # codes travel as bytes
+
+    @classmethod
+    def from_status(cls, word: int) -> Self:
+        request_bits, reply_bits = (_OFFSET_BITS - (word >> shift & 0xF) for shift in (4, 8))
+        return cls(not word & 2, request_bits, reply_bits, bool(word & 4))
+
+    @classmethod
+    def streaming(cls, shape: Shape) -> Self:
+        """The smallest slots for a sample. 256 words fill a block RAM."""
+        packed = max(shape.input_levels, shape.output_levels) <= 0xFF
+        words = -(-(shape.inputs + shape.outputs) // (1 + packed))
+        request_bits, reply_bits = (
+            max((body + HEADER_WORDS + _CRC_WORDS).bit_length(), 8) for body in (words, shape.outputs)
+        )
+        return cls(False, max(request_bits, reply_bits), reply_bits, packed)
+
+    @property
+    def request_words(self) -> int:
+        """In a request's body."""
+        return 2**self.request_bits - HEADER_WORDS - _CRC_WORDS
+
+    @property
+    def reply_words(self) -> int:
+        return 2**self.reply_bits - HEADER_WORDS - _CRC_WORDS
+
+    def rtl_parameters(self) -> dict[str, int]:
+        return {
+            "Store": int(self.store),
+            "Packed": int(self.packed),
+            "RequestBits": self.request_bits,
+            "ReplyBits": self.reply_bits,
+        }
 
 
 class Op(IntEnum):
@@ -84,10 +131,22 @@ class Link:
         self._port, self.patience, self._retry = port, patience, retry
         self._unfinished = b""
         self._number: int | None = None
+        self._layout = Layout()
         port.timeout = min(retry, _QUIET_SECONDS)
+
+    @property
+    def layout(self) -> Layout:
+        self.call([])  # connects, if need be
+        return self._layout
 
     def call(self, requests: Iterable[Request]) -> list[Codes]:
         """Each reply's words after the header."""
+        try:
+            return self._call(requests)
+        except OSError:
+            raise BoardLost(f"the board on {self._port.name} was unplugged") from None
+
+    def _call(self, requests: Iterable[Request]) -> list[Codes]:
         # After an error or Ctrl-C, the board's place in the sequence is unknown.
         number, self._number = self._number, None
         number = number or self._connect()
@@ -109,12 +168,12 @@ class Link:
         while (answer := window[0].reply) is None:
             for reply in self._receive():
                 if not reply:
-                    raise SamnetError(f"the board on {self._port.name} was reset during the run")
+                    raise BoardLost(f"the board on {self._port.name} was reset during the run")
                 for sent in window:
                     sent.hear(reply)
             if window[0].reply is None and time.monotonic() > resend_at:
                 if time.monotonic() - began > self.patience:
-                    raise SamnetError(f"the board on {self._port.name} stopped answering")
+                    raise BoardLost(f"the board on {self._port.name} stopped answering")
                 self._port.write(b"".join(to_frame(sent.payload) for sent in window if sent.reply is None))
                 self.resends += 1
                 wait = min(1.5 * wait, self.patience / 10)
@@ -133,6 +192,7 @@ class Link:
                     probe.hear(last)
                     quiet_at = time.monotonic() + _QUIET_SECONDS
                 if probe.reply:
+                    self._layout = Layout.from_status(int.from_bytes(probe.reply, "little"))
                     return next_number(probe.payload[0])
             if last is not None:
                 probe = _probe(next_number(last[0]) if last else FIRST_NUMBER)

@@ -7,7 +7,9 @@ from samnet.config import BASE_RATE, MAX_HIDDEN_LAYERS, RATES, RULES, LayerSetti
 
 MAGIC = int.from_bytes(b"SAM1")
 REJECTED_RESULT = 0xFFFF  # the only beat of the answer to a malformed packet
-BUSY, UNLOADED = 1, 2  # bits of the status
+BUSY, UNLOADED, LEARNED = 1, 2, 4  # bits of the status
+CLAIMED, ACCEPTING, ANSWERED = 1, 2, 4  # of the mailbox
+LAST, VALID = 1 << 16, 1 << 17  # beside a code in the mailbox's sample and result
 
 _FAST = BASE_RATE - RATES[0]
 
@@ -30,7 +32,17 @@ class Register(IntEnum):
     REJECTED = 0x44
     WEIGHT_SATURATIONS = 0x48
     POTENTIAL_SATURATIONS = 0x4C
+    SAVED = 0x50
     PARAMETERS = 0x1000
+
+
+class Mailbox(IntEnum):
+    """The further registers of a core that takes samples from a processor."""
+
+    MAILBOX = 0x80
+    SAMPLE = 0x84
+    RESULT = 0x88
+    INTERRUPT = 0x8C
 
 
 LAYERS = tuple(Register.LAYER + 4 * layer for layer in range(MAX_HIDDEN_LAYERS + 1))
@@ -43,6 +55,11 @@ SETTING_BITS: dict[int, int] = {
     Register.DITHER_MASK: 0xFFF,
     **dict.fromkeys(LAYERS, 0x1F1F01),
 }
+
+
+def address_bits(shape: Shape) -> int:
+    """Of a byte address that reaches the last parameter."""
+    return (Register.PARAMETERS + 4 * shape.parameters - 1).bit_length()
 
 
 def shape_words(shape: Shape) -> list[int]:

@@ -11,14 +11,13 @@ import serial
 from samnet.config import Shape
 from samnet.engine import Order
 from samnet.errors import SamnetError
-from samnet.host.driver import CoreDriver, Words
-from samnet.host.link import BAUD, BODY_WORDS, HEADER_WORDS, Link, Op, Request
+from samnet.host.driver import CoreDriver, Refused, Words
+from samnet.host.link import BAUD, HEADER_WORDS, Layout, Link, Op, Request
 from samnet.reference.nfr import Codes
 
 STORE = range(4096, 65536)  # addresses of the board's memory that hold samples
-MAX_PACKET_CODES = BODY_WORDS - 1
+MAX_PACKET_CODES = Layout().request_words - 1
 
-_WORDS_A_REQUEST = BODY_WORDS // 2
 _CLOCKS_A_REQUEST = 24_000_000  # at worst, so that a long silence can only be a fault
 
 
@@ -32,12 +31,12 @@ class SerialTransport:
         halves = np.ascontiguousarray(words, "<u4").view("<u2").reshape(-1, 2)[:, ::-1]
         requests = (
             Request(Op.WRITE, len(part), *_split(address, part), halves[part.start : part.stop])
-            for part in _parts(len(words), _WORDS_A_REQUEST)
+            for part in _parts(len(words), self.link.layout.request_words // 2)
         )
         self._call(requests, 0, f"a write at {address:#x}")
 
     def read(self, address: int, count: int) -> Words:
-        parts = _parts(count, _WORDS_A_REQUEST)
+        parts = _parts(count, self.link.layout.reply_words // 2)
         requests = (Request(Op.READ, len(part), *_split(address, part)) for part in parts)
         return self._call(requests, 2 * count, f"a read at {address:#x}").view("<u4")
 
@@ -46,24 +45,30 @@ class SerialTransport:
 
     def replay(self, packets: Codes, order: Order, result_beats: int) -> Codes:
         """As many rows as fit stay in the board's store between calls, and travel as one word each."""
-        kept = packets[: len(STORE) // packets.shape[1]]
+        layout = self.link.layout
+        kept = packets[: len(STORE) // packets.shape[1] if layout.store else 0]
         if self._stored is None or not np.array_equal(kept, self._stored):
             words = kept.ravel()
             requests = (
                 Request(Op.STORE, len(part), STORE[part.start], 0, words[part.start : part.stop])
-                for part in _parts(len(words), BODY_WORDS)
+                for part in _parts(len(words), layout.request_words)
             )
             self._call(requests, 0, "samples for its store")
             self._stored = kept.copy()
         return self._run(packets, order, result_beats, stored=len(kept))
 
     def _run(self, packets: Codes, order: Order, result_beats: int, stored: int) -> Codes:
-        if max(packets.shape[1], result_beats) > MAX_PACKET_CODES:
-            raise SamnetError(f"a board takes samples of at most {MAX_PACKET_CODES:,} codes")
-        most = min(self._packets_a_request, BODY_WORDS // result_beats)
-        results = self._call(_runs(packets, order, stored, most), len(order) * result_beats, "a sample")
+        layout = self.link.layout
+        codes = packets.shape[1]
+        if layout.packed:
+            packets = np.pad(packets, ((0, 0), (0, codes % 2))).astype(np.uint8, order="C").view("<u2")
+        if codes > MAX_PACKET_CODES or packets.shape[1] >= layout.request_words:
+            raise SamnetError(f"this board has no room for a sample of {codes:,} codes")
+        most = min(self._packets_a_request, layout.reply_words // result_beats)
+        requests = _runs(packets, codes, order, stored, most, layout.request_words)
+        results = self._call(requests, len(order) * result_beats, "a sample")
         if (results > np.iinfo(np.int16).max).any():
-            raise SamnetError("the core refused a sample")
+            raise Refused("the core refused a sample")
         return results.reshape(-1, result_beats)
 
     def _call(self, requests: Iterable[Request], words: int, what: str) -> Codes:
@@ -71,8 +76,8 @@ class SerialTransport:
         replies = self.link.call(requests)
         self._stored = stored
         answer = np.concatenate([np.empty(0, "<u2"), *(reply[:-1] for reply in replies)])
-        if len(answer) != words or any(reply[-1:].tolist() != [0] for reply in replies):
-            raise SamnetError(f"the core refused {what}")
+        if len(answer) != words or any(reply[-1] & 1 for reply in replies):
+            raise Refused(f"the core refused {what}")
         return answer
 
 
@@ -85,16 +90,16 @@ def _split(address: int, part: range) -> tuple[int, int]:
     return low, high
 
 
-def _runs(packets: Codes, order: Order, stored: int, most: int) -> Iterator[Request]:
+def _runs(packets: Codes, codes: int, order: Order, stored: int, most: int, room: int) -> Iterator[Request]:
     """Each lists its rows by address. A row that is not in the store follows the list."""
     width, first = packets.shape[1], 0
     while first < len(order):
         rows = order[first : first + most]
-        rows = rows[np.cumsum(1 + width * (rows >= stored)) <= BODY_WORDS]
+        rows = rows[np.cumsum(1 + width * (rows >= stored)) <= room]
         carried = rows >= stored
         addresses = STORE.start + width * rows
         addresses[carried] = HEADER_WORDS + len(rows) + width * np.arange(carried.sum())
-        yield Request(Op.RUN, len(rows), 0, width - 1, np.append(addresses, packets[rows[carried]]))
+        yield Request(Op.RUN, len(rows), 0, codes - 1, np.append(addresses, packets[rows[carried]]))
         first += len(rows)
 
 
@@ -112,7 +117,7 @@ def open_transport(
 
 
 @contextmanager
-def open_board(port: str, shape: Shape) -> Iterator[CoreDriver]:
-    """The board on `port` as an `Engine`. A bitstream of another shape is refused."""
+def open_board(port: str, shape: Shape, replace: bool = False) -> Iterator[CoreDriver]:
+    """The board on `port` as an `Engine`. See `CoreDriver` for what it refuses."""
     with open_transport(port, shape) as transport:
-        yield CoreDriver(transport, shape)
+        yield CoreDriver(transport, shape, replace)

@@ -1,6 +1,10 @@
 // The iCEBreaker's top level. Its UART runs at 3 Mbaud whatever the clock.
 module icebreaker #(
-    parameter int Mhz = 24  // a multiple of 3, from 18 to 33
+    parameter int Mhz         = 24,  // a multiple of 3, from 18 to 33
+    parameter int Store       = 1,   // these four are samnet_board's
+    parameter int Packed      = 0,
+    parameter int RequestBits = 10,
+    parameter int ReplyBits   = 10
 ) (
     input  logic oscillator_i,  // 12 MHz
     input  logic button_ni,     // resets; the weights keep their values
@@ -34,7 +38,13 @@ module icebreaker #(
 
   always @(posedge clk) running_q <= {running_q[1:0], locked && button_ni};
 
-  samnet_board #(.ClocksPerBit(Mhz / 3)) u_board (
+  samnet_board #(
+      .ClocksPerBit(Mhz / 3),
+      .Store       (Store),
+      .Packed      (Packed),
+      .RequestBits (RequestBits),
+      .ReplyBits   (ReplyBits)
+  ) u_board (
       .clk_i (clk),
       .rst_ni(running_q[2]),
       .rx_i,

@@ -2,7 +2,10 @@
 module board_executor
   import board_pkg::*;
   import samnet_pkg::AddressBits;
-(
+#(
+    parameter bit          Packed = 0,  // a packet's codes are bytes, two to a word
+    parameter logic [15:0] Layout = '0  // the bits of a reply's status that describe the memory
+) (
     input logic clk_i,
     input logic rst_ni,
 
@@ -76,7 +79,7 @@ module board_executor
   logic [AddressBits-3:0] address_q;  // of a word, in the core or in the memory
   logic [15:0] high_q;  // of a word for the core; or the beats in a packet, less one
   logic refused_q, result_last_q;
-  logic gets_request, puts_reply, gets, written;
+  logic gets_request, puts_reply, gets, written, ends_word;
 
   assign gets_request = state_q == GetHeader || state_q == GetStored || state_q == GetRow
                      || state_q == GetHigh || state_q == GetLow;
@@ -86,6 +89,7 @@ module board_executor
   assign read_o = gets && !loaded_i;
   assign write_o = puts_reply || state_q == PutStored;
   assign written = write_o && granted_i;
+  assign ends_word = state_q == GetBeat && loaded_i && (!Packed || beat_q[0]);
   assign address_o = gets_request ? request_address(slot_i, get_q)
                    : puts_reply ? reply_address(slot_i, put_q) : address_q[15:0];
 
@@ -99,13 +103,14 @@ module board_executor
 
   always_ff @(posedge clk_i) begin
     if (gets) word_o <= word_i;
+    if (Packed && state_q == GetBeat) word_o <= {8'd0, beat_q[0] ? word_i[15:8] : word_i[7:0]};
     if (gets_request && loaded_i) get_q <= get_q + 1'b1;
     if (puts_reply && granted_i) put_q <= put_q + 1'b1;
     if (awready_i) awvalid_o <= 1'b0;
     if (wready_i) wvalid_o <= 1'b0;
     if (arready_i) arvalid_o <= 1'b0;
     if ((bvalid_i && bresp_i != '0) || (rvalid_i && rresp_i != '0)) refused_q <= 1'b1;
-    if (bvalid_i || rready_o || (state_q == PutStored && granted_i) || (state_q == GetBeat && loaded_i)) begin
+    if (bvalid_i || rready_o || (state_q == PutStored && granted_i) || ends_word) begin
       address_q <= address_q + 1'b1;
     end
 
@@ -127,7 +132,7 @@ module board_executor
       end
       Next: begin
         items_q <= items_q - 1'b1;
-        word_o  <= 16'(refused_q);
+        word_o  <= Layout | 16'(refused_q);
         if (items_q == '0) state_q <= PutStatus;
         else begin
           case (op_q)

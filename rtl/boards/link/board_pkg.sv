@@ -1,4 +1,4 @@
-// The link's constants. docs/board.md describes the protocol, and samnet/link.py is its other end.
+// The link's constants. docs/board.md describes the protocol, and samnet/host/link.py is its other end.
 package board_pkg;
 
   localparam logic [7:0] Flag = 8'h7e;  // between frames

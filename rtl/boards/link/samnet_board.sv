@@ -1,9 +1,13 @@
-// An exported network behind a UART, with a sample store. Nothing here is particular to one board.
+// An exported network behind a UART. Nothing here is particular to one board.
 module samnet_board
   import board_pkg::*;
   import samnet_pkg::AddressBits;
 #(
-    parameter int ClocksPerBit = 8
+    parameter int ClocksPerBit = 8,
+    parameter int Store        = 1,           // 0 leaves the single-port RAMs to the core's weights
+    parameter int Packed       = 0,           // 1 takes each code as a byte
+    parameter int RequestBits  = OffsetBits,  // without a store, the slots may be smaller
+    parameter int ReplyBits    = OffsetBits
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -100,13 +104,30 @@ module samnet_board
     executor_loaded_q <= executor_reads && executor_granted;
   end
 
-  board_memory u_memory (
-      .clk_i,
-      .address_i(receiving ? receiver_address : sender_reads ? sender_address : executor_address),
-      .write_i  (receiver_writes | {2{executor_writes && executor_granted}}),
-      .data_i   (receiving ? {2{received_byte}} : executor_word),
-      .data_o   (loaded_word)
-  );
+  logic [15:0] address, stored_word;
+  logic [1:0] writes;
+
+  assign address = receiving ? receiver_address : sender_reads ? sender_address : executor_address;
+  assign writes = receiver_writes | {2{executor_writes && executor_granted}};
+  assign stored_word = receiving ? {2{received_byte}} : executor_word;
+
+  if (Store != 0) begin : gen_store
+    board_memory u_memory (
+        .clk_i,
+        .address_i(address),
+        .write_i  (writes),
+        .data_i   (stored_word),
+        .data_o   (loaded_word)
+    );
+  end else begin : gen_buffers
+    board_buffers #(.RequestBits(RequestBits), .ReplyBits(ReplyBits)) u_memory (
+        .clk_i,
+        .address_i(address),
+        .write_i  (writes),
+        .data_i   (stored_word),
+        .data_o   (loaded_word)
+    );
+  end
 
   // ---- The core
 
@@ -118,7 +139,10 @@ module samnet_board
   logic s_axil_awvalid, s_axil_awready, s_axil_wvalid, s_axil_wready, s_axil_bvalid;
   logic s_axil_arvalid, s_axil_arready, s_axil_rvalid, s_axil_rready;
 
-  board_executor u_executor (
+  localparam logic [15:0] Layout =
+      16'({4'(OffsetBits - ReplyBits), 4'(OffsetBits - RequestBits), 1'b0, Packed != 0, Store == 0, 1'b0});
+
+  board_executor #(.Packed(Packed != 0), .Layout(Layout)) u_executor (
       .clk_i,
       .rst_ni,
       .run_i         (run),

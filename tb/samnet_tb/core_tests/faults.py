@@ -35,8 +35,11 @@ class FaultSequence(RandomSequence):
         words = registers.settings_words(self.stimulus.eager_settings())
         return write_of(*random.choice([*words.items(), (Register.DITHER_STATE, random.getrandbits(32))]))
 
+    def saved_write(self) -> BusTransfer:
+        return write_of(Register.SAVED, random.getrandbits(32))
+
     def any_write(self) -> BusTransfer:
-        return random.choice([self.weight_write, self.setting_write])()
+        return random.choice([self.weight_write, self.setting_write] * 3 + [self.saved_write])()
 
     def any_read(self) -> BusTransfer:
         changing = [Register.STATUS, Register.DITHER_STATE, Register.SAMPLES, self.parameter_address()]
@@ -73,7 +76,7 @@ class RefusedAccesses(FaultSequence):
     def _unmapped(self) -> list[BusTransfer]:
         end = Register.PARAMETERS + 4 * self.shape.parameters
         borders = [
-            Register.SAMPLES + 16,
+            Register.SAVED + 4,
             Register.PARAMETERS - 4,
             end,
             2**ADDRESS_BITS - 4,
@@ -83,7 +86,7 @@ class RefusedAccesses(FaultSequence):
             random.choice([random.choice(SETTINGS), self.parameter_address()]) ^ 1 << bit
             for bit in random.sample(range(6, ADDRESS_BITS), 8)
         ]
-        addresses = [*borders, random.randrange(Register.SAMPLES + 16, 0x80, 4), *aliases]
+        addresses = [*borders, random.randrange(Register.SAVED + 4, 0x80, 4), *aliases]
         value = random.randrange(self.stimulus.limit)
         return [*map(BusTransfer, addresses), *(write_of(address, value) for address in addresses)]
 
@@ -130,7 +133,7 @@ class AccessDuringTraining(FaultSequence):
         sample = cocotb.start_soon(self.exchange(self.stimulus.packet()))
         while not self.env.scoreboard.in_flight:
             await self.pause(1)
-        assert await self.read(Register.STATUS) == 1, "status.busy is clear while a sample runs"
+        assert await self.read(Register.STATUS) & registers.BUSY, "status.busy is clear while a sample runs"
         await sample
 
     async def _the_bus_outlives_a_stuck_stream(self) -> None:

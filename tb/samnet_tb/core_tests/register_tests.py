@@ -8,7 +8,7 @@ from typing import Any
 import pyuvm
 from pyuvm import uvm_reg, uvm_status_e
 
-from samnet.host.registers import Register
+from samnet.host.registers import LEARNED, Register
 from samnet_tb.env import bench
 from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.coverage import CoveredTest
@@ -54,6 +54,9 @@ class RegisterSequence(CoreSequence):
         for word in [0, *(1 << bit for bit in range(32)), register.get_reset() ^ ONES]:
             assert await self._write(register, word), f"{register.get_name()} refused a write"
             await self._check(register)
+        if register.get_address() == Register.SAVED:  # which the status mirrors, and reset leaves
+            assert await self.read(Register.STATUS) == LEARNED, "status.learned does not follow saved"
+            await self._write(register, 1)
         await self._check(*self.registers)
 
     async def _check_read_only(self, register: uvm_reg) -> None:

@@ -145,7 +145,9 @@ class CoverageCollector(uvm_component):
             return "weight" if word < end else "unmapped_next" if word == end else "unmapped_high"
         if word not in _REGISTERS:
             return "unmapped_low"
-        return "setting" if Register.RULE <= word < Register.SAMPLES else "read_only"
+        return (
+            "setting" if Register.RULE <= word < Register.SAMPLES or word == Register.SAVED else "read_only"
+        )
 
 
 def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:

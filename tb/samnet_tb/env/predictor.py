@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,7 @@ class CorePredictor:
         self.undecided: dict[int, range | set[int]] = {}
         # Whether the core waits for its last parameter. After an earlier test, both are possible.
         self.unloaded = {single_port}
+        self._learned = self._learned_before = {False}  # likewise, the status bit of that name
         if single_port:  # such RAM powers up with any contents
             self.undecided = dict.fromkeys(range(shape.parameters), self._weight_range)
         self._constants: dict[int, int] = {Register.ID: registers.MAGIC} | dict(
@@ -89,6 +91,7 @@ class CorePredictor:
         self._counters_before = self._counters
         self._dither_before = 1
         if interrupted and interrupted.record:
+            self._learned = self._learned | self._learned_before
             history = np.vstack([interrupted.before.parameters, interrupted.record.parameters])
             for index in np.flatnonzero(np.ptp(history, axis=0)).tolist():
                 self._permit(index, history[:, index].tolist())
@@ -97,6 +100,7 @@ class CorePredictor:
         """For a core that is not fresh from power-up."""
         self.undecided = dict.fromkeys(range(self.shape.parameters), self._weight_range)
         self.unloaded.add(False)
+        self._learned = {False, True}
 
     def preset_counters(self, counts: list[int]) -> None:
         """For a test that sets them from inside, since no run could count through 32 bits."""
@@ -109,6 +113,9 @@ class CorePredictor:
             self._permit(index, [_signed(data)])
             if index == self.shape.parameters - 1:
                 self.unloaded.add(False)
+                self._learned = self._learned | {False}
+        elif address & ~3 == Register.SAVED and strobes == 0xF:
+            self._learned = self._learned | {not data & 1}
 
     def write(self, address: int, data: int, strobes: int) -> int:
         """Returns the response."""
@@ -120,7 +127,9 @@ class CorePredictor:
             self._parameters[index] = value
             self.undecided.pop(index, None)
             if index == self.shape.parameters - 1:
-                self.unloaded = {False}
+                self.unloaded, self._learned = {False}, {False}
+        elif address == Register.SAVED:
+            self._learned = {not data & 1}
         elif address == Register.DITHER_STATE:
             self._dither_state = data & 0xFFFF
         elif address in self._words:
@@ -140,9 +149,13 @@ class CorePredictor:
             return OKAY, range(min(first, _LARGEST_COUNT), min(self._counters[address], _LARGEST_COUNT) + 1)
         if address == Register.DITHER_STATE:
             return OKAY, self._dither_states() if sample_in_flight else {self._dither_state}
+        learned = self._learned | self._learned_before if sample_in_flight else self._learned
+        if address == Register.SAVED:
+            return OKAY, {int(not value) for value in learned}
         if address == Register.STATUS:
-            busy = (0, registers.BUSY * sample_in_flight)
-            return OKAY, {bit | registers.UNLOADED * unloaded for bit in busy for unloaded in self.unloaded}
+            bits = (registers.BUSY, registers.UNLOADED, registers.LEARNED)
+            states = product({False, sample_in_flight}, self.unloaded, learned)
+            return OKAY, {sum(compress(bits, state)) for state in states}
         word = self._words.get(address, self._constants.get(address))
         return (SLVERR, {0}) if word is None else (OKAY, {word})
 
@@ -167,6 +180,7 @@ class CorePredictor:
     def packet(self, beats: list[int]) -> Prediction:
         before, packets = self._network(), np.array([beats], np.uint16)
         self._counters_before, self._dither_before = dict(self._counters), self._dither_state
+        self._learned_before = self._learned
         if not self.accepts(packets):
             self._counters[Register.REJECTED] += 1
             return Prediction(beats, [registers.REJECTED_RESULT], before, self._settings, None)
@@ -205,6 +219,8 @@ class CorePredictor:
     def _running(self, packets: Codes) -> Iterator[ReferenceTrainer]:
         """Gives the trainer for the packets, and afterwards takes over its state."""
         trainer = self._loaded(self._learner if packets.shape[1] > self.shape.inputs else self._inferrer)
+        if trainer is self._learner and len(packets):
+            self._learned = {True}
         saturations = trainer.saturations()
         yield trainer
         after = trainer.network()

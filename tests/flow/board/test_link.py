@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from samnet.config import Config, Shape
 from samnet.errors import SamnetError
-from samnet.hardware.variants import find_variant
+from samnet.hardware.build import Build
 from samnet.host import link
 from samnet.host.driver import CoreDriver
 from samnet.host.link import FLAG
@@ -24,21 +24,22 @@ from samnet_flow.board.simulated import simulate_board
 from samnet_flow.launcher import launch
 
 SHAPE = Shape(inputs=2, hidden=(6,), outputs=2, input_nc=2, output_nc=1, tc=4)
-VARIANT = find_variant("folded:2")
+DESIGN = design.Design(Build(SHAPE, 2))
+STREAMING = design.Design(Build(SHAPE, 2, single_port=True), link.Layout(False, 9, 8, packed=True))
 CONFIG = Config(SHAPE, first_rate=10)
 NETWORK = initial_network(CONFIG)
 
 
 @pytest.fixture
 def board():
-    with simulate_board(SHAPE, VARIANT) as board:
+    with simulate_board(DESIGN) as board:
         yield board
 
 
 @contextmanager
 def connected(board, retry=1):
     with open_transport(board.port, SHAPE, patience=60, retry=retry) as transport:
-        driver = CoreDriver(transport, SHAPE)
+        driver = CoreDriver(transport, SHAPE, replace=True)
         driver.load(NETWORK)
         driver.configure(CONFIG.settings())
         yield driver, transport
@@ -51,7 +52,7 @@ def samples(rows, count, seed=0):
     return inputs, targets, rng.integers(rows, size=count)
 
 
-def assert_like_the_model(driver, transport, runs):
+def assert_like_the_model(driver, transport, runs, rejected=0):
     model = loaded_trainer(CONFIG, NETWORK)
     before = int(transport.read(Register.SAMPLES, 1)[0])
     count = 0
@@ -60,7 +61,7 @@ def assert_like_the_model(driver, transport, runs):
         np.testing.assert_array_equal(driver.run(*run), expected)
         count += len(expected)
     assert driver.network().sha256 == model.network().sha256 != NETWORK.sha256
-    assert transport.read(Register.SAMPLES, 2).tolist() == [before + count, 0]
+    assert transport.read(Register.SAMPLES, 2).tolist() == [before + count, rejected]
 
 
 class Frames:
@@ -109,6 +110,37 @@ def test_training_and_predicting_match_the_model(board):
     other = samples(50, 30, seed=1)
     with connected(board) as host:
         assert_like_the_model(*host, [(inputs, targets, order), (inputs,), other, (inputs[:0],)])
+
+
+def test_a_board_whose_weights_take_the_store_is_loaded_and_streamed_to():
+    inputs, targets, order = samples(50, 400)
+    with simulate_board(STREAMING) as board:
+        with open_board(board.port, SHAPE) as driver:
+            with pytest.raises(SamnetError, match="refused a sample"):
+                driver.run(inputs)
+            with pytest.raises(SamnetError, match="holds no weights"):
+                driver.network()
+        with connected(board) as (driver, transport):
+            assert transport.link.layout == STREAMING.layout
+            assert_like_the_model(driver, transport, [(inputs, targets, order), (inputs, None, order)], 50)
+            with pytest.raises(SamnetError, match="refused a sample"):
+                transport.exchange(np.zeros((2, 3), np.uint16), SHAPE.outputs)  # which ends in half a word
+            assert driver.run(inputs).shape == targets.shape
+
+
+def test_what_a_board_has_learned_is_not_wiped(board):
+    with connected(board) as (driver, _):
+        driver.run(samples(9, 9)[0])
+        assert not driver.has_learned()
+        driver.run(*samples(9, 9))
+        learned = driver.network()
+    board.press_button()
+    with open_board(board.port, SHAPE) as driver:
+        with pytest.raises(SamnetError, match="samnet import"):
+            driver.load(NETWORK)
+        assert driver.has_learned() and driver.network().sha256 == learned.sha256
+        driver.load(learned)  # which loses nothing
+        assert not driver.has_learned()
 
 
 def test_a_replayed_sample_takes_one_word_on_the_line(board):
@@ -246,7 +278,7 @@ def test_a_port_without_a_board_is_named(tmp_path):
 
 @pytest.mark.parametrize("mhz", [18, design.MHZ])
 def test_the_pins_suit_an_independent_uart(tmp_path, mhz):
-    sources = design.blank_sources(SHAPE, VARIANT)
+    sources = design.blank_sources(DESIGN.build)
     results = launch(
         "icarus", design.TOP, sources, "samnet_tb.board_test", run_dir=tmp_path, parameters={"Mhz": mhz}
     )

@@ -5,6 +5,7 @@ import ctypes
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,13 @@ from samnet_flow.tools import programs
 
 NAMES = ['a*/ "b" %s %n', "c??/\\", "größe {{ 1 }}\n#error `x"]
 LABELS = ['"); abort(); //', "%s\\", "é7"]
+
+REJECTING = """
+#include "samnet_network.h"
+int samnet_bus_read(uint32_t a, uint32_t *w) { *w = a; return 0; }
+int samnet_bus_write(uint32_t a, uint32_t w) { return a == w; }
+int samnet_exchange(const uint16_t *p, size_t n, uint16_t *r) { *r = 0xffff; return !p || !n; }
+"""
 
 
 def train(data, folder, ramps=True, **options):
@@ -51,18 +59,36 @@ def export(run, out, *options):
     return out
 
 
-def compiled_c(folder):
+def fusesoc(folder, target, *options, name="samnet_network"):
+    """With nothing of samnet's in reach."""
+    tool = programs.require("icarus" if target == "icarus" else "verilator")
+    quick = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
+    command = [sys.executable, "-I", "-m", "fusesoc.main", "--cores-root", ".", "run", "--target", target]
+    return subprocess.run(
+        [*command, *options, name],
+        cwd=folder,
+        env={"PATH": tool.env["PATH"], "HOME": str(folder), "MAKEFLAGS": quick},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=600,
+        check=False,
+    )
+
+
+def assert_passes(result):
+    assert result.returncode == 0 and "PASS" in result.stdout, result.stdout
+
+
+def c_compiler():
+    tool = programs.require("verilator")
+    return shutil.which("cc", path=tool.env["PATH"]) or next(tool.path.parent.glob("*-gcc")), tool.env
+
+
+def compiled_c(folder, platform=REJECTING):
     """Strict C, optimised for this processor, which may fuse a multiplication with an addition."""
-    (folder / "platform.c").write_text(
-        '#include "samnet_network.h"\n'
-        "int samnet_bus_read(uint32_t a, uint32_t *w) { *w = a; return 0; }\n"
-        "int samnet_bus_write(uint32_t a, uint32_t w) { return a == w; }\n"
-        "int samnet_exchange(const uint16_t *p, size_t n, uint16_t *r) { *r = 0xffff; return !p || !n; }\n"
-    )
-    env = programs.require("verilator").env
-    compiler = shutil.which("cc", path=env["PATH"]) or next(
-        programs.require("verilator").path.parent.glob("*-gcc")
-    )
+    (folder / "platform.c").write_text(platform)
+    compiler, env = c_compiler()
     flags = [
         "-std=c11",
         "-pedantic",

@@ -1,47 +1,33 @@
 """An exported folder, built in a clean place and held to the model."""
 
 import ctypes
-import subprocess
-import sys
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from samnet.data import load_dataset, read_rows
+from samnet.hardware.build import Build
+from samnet.hardware.devices import DEVICES
+from samnet.hardware.variants import find_variant
 from samnet.saved import FILE_NAME, SavedNetwork
 from samnet.training.defaults import plan
 from samnet.training.job import Options
 from samnet.training.progress import loaded_trainer, run_to_end
 from samnet_flow.cli import main
-from samnet_flow.tools import programs
-from tests.flow.export.exports import LABELS, NAMES, compiled_c, export, messy_table, train, write_csv
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a run")
-    return folder, train(messy_table(folder, classes=True), folder)
-
-
-def fusesoc(folder, target):
-    """With nothing of samnet's in reach."""
-    tool = programs.require("icarus" if target == "icarus" else "verilator")
-    quick = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
-    command = [sys.executable, "-I", "-m", "fusesoc.main", "--cores-root", ".", "run", "--target", target]
-    return subprocess.run(
-        [*command, "samnet_network"],
-        cwd=folder,
-        env={"PATH": tool.env["PATH"], "HOME": str(folder), "MAKEFLAGS": quick},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        timeout=600,
-        check=False,
-    )
-
-
-def assert_passes(result):
-    assert result.returncode == 0 and "PASS" in result.stdout, result.stdout
+from samnet_flow.export.folder import exported_files
+from samnet_flow.export.generated import write_files
+from samnet_flow.export.interface import Interface
+from tests.flow.export.exports import (
+    LABELS,
+    NAMES,
+    assert_passes,
+    compiled_c,
+    export,
+    fusesoc,
+    write_csv,
+)
 
 
 def test_each_variant_lints_and_passes_its_bench_on_icarus(trained, tmp_path, variant):
@@ -49,6 +35,7 @@ def test_each_variant_lints_and_passes_its_bench_on_icarus(trained, tmp_path, va
         tmp_path / "moved"
     )
     assert_passes(fusesoc(folder, "icarus"))
+    assert_passes(fusesoc(folder, "icarus", "--flag=plain"))
     assert (lint := fusesoc(folder, "lint")).returncode == 0, lint.stdout
 
 
@@ -71,7 +58,36 @@ def test_the_bench_fails_on_one_wrong_bit(trained, tmp_path, name):
     assert result.returncode and "FAIL" in result.stdout
 
 
-def test_the_c_example_learns_on_the_compiled_core_as_the_model_does(trained, tmp_path):
+@pytest.mark.parametrize("options", ["--bus=axi", "--bus=wishbone", "--bus=wishbone --streams-only"])
+def test_each_bus_lints_and_passes_its_bench(trained, tmp_path, options):
+    export(trained[0], tmp_path, "--no-verilog", *options.split())
+    assert_passes(fusesoc(tmp_path, "icarus"))
+    assert (lint := fusesoc(tmp_path, "lint")).returncode == 0, lint.stdout
+    wrapper = (tmp_path / "rtl" / "samnet_network.sv").read_text()
+    assert ("mailbox" in wrapper) == ("irq_o" in wrapper) == ("streams-only" not in options)
+    assert re.search(r"\[12:0\] (s_axil_awaddr|wb_adr_i)", wrapper)
+
+
+def export_in_single_port_ram(saved, folder, bus=None):
+    """To an UP5K whose block RAM is just too small for the weights."""
+    shape, up5k = saved.config.shape, DEVICES["up5k"]
+    rams = Build(shape, 2, single_port=True).area(up5k.family).bram
+    variant = find_variant("folded:2", replace(up5k, capacity=up5k.capacity._replace(bram=rams)))
+    assert variant.build(shape).single_port
+    write_files(folder, exported_files(saved, variant, Interface.chosen(shape, bus)))
+    return folder
+
+
+def test_the_bench_loads_single_port_ram(trained, tmp_path):
+    export_in_single_port_ram(trained[1], tmp_path)
+    assert not list(tmp_path.glob("rtl/*.hex"))
+    assert_passes(fusesoc(tmp_path, "icarus"))
+    assert_passes(fusesoc(tmp_path, "icarus", "--flag=plain"))
+    assert 'ram_style = "huge"' in (tmp_path / "verilog" / "samnet_network.v").read_text()
+
+
+@pytest.mark.parametrize("bus", [None, "wishbone"], ids=["as exported", "single-port RAM on Wishbone"])
+def test_the_c_example_learns_on_the_compiled_core_as_the_model_does(trained, tmp_path, bus):
     run, saved = trained
     config, coding = saved.config, saved.coding
     empty = read_rows(str(write_csv(tmp_path / "empty.csv", [[*NAMES, "id"], ["", "", "", "1"]])), ())
@@ -82,7 +98,8 @@ def test_the_c_example_learns_on_the_compiled_core_as_the_model_does(trained, tm
     model.run(codes, np.eye(3, dtype=int)[[taught]] * config.shape.output_levels, np.zeros(50, int))
     assert model.run(codes).argmax() == taught
 
-    result = fusesoc(export(run, tmp_path / "out"), "example")
+    folder = export_in_single_port_ram(saved, tmp_path / "out", bus) if bus else export(run, tmp_path / "out")
+    result = fusesoc(folder, "example")
     old, new = coding.targets.labels[before], coding.targets.labels[taught]
     assert result.returncode == 0, result.stdout
     assert f"at power-up: {old}\nteaching: {new}\nafter learning: {new}\n" in result.stdout
@@ -118,6 +135,11 @@ def test_nothing_is_overwritten_unasked(trained, tmp_path, capsys):
     assert "already holds README.md" in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     (tmp_path / "notes.txt").write_text("mine")
+    assert main(["export", str(trained[0]), "--out", str(tmp_path), "--overwrite"]) == 1
+    (tmp_path / "README.md").unlink()
+    export(trained[0], tmp_path, "--bus=axi")
+    assert main(["export", str(trained[0]), "--out", str(tmp_path)]) == 1
     export(trained[0], tmp_path, "--overwrite")
+    assert not (tmp_path / "c" / "samnet_mailbox.inc").exists()
     assert trained[1].network.sha256 in (tmp_path / "README.md").read_text()
     assert (tmp_path / "notes.txt").read_text() == "mine"
