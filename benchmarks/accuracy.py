@@ -4,10 +4,11 @@ import argparse
 import gzip
 import sys
 import warnings
+from collections import Counter, deque
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
-from typing import Any
+from statistics import fmean, geometric_mean, median
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import datasets
@@ -18,16 +19,25 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from samnet import SAMClassifier, SAMRegressor
-from samnet.data import load_dataset
+from samnet.data import Dataset, InputScaling, Table, TargetScaling, load_dataset
 from samnet.data.builtin import CLASSIC_LOADERS
+from samnet.data.targets import Task
+from samnet.hardware.variants import find_variant
+from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.defaults import plan
 from samnet.training.evaluation import evaluate
-from samnet.training.job import Options
+from samnet.training.job import Job, Options
+from samnet.training.loop import train
 from samnet.training.progress import loaded_trainer, run_to_end
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 LONG_RUN_SEEDS = 3
+
+_MLP: dict[str, Any] = {"hidden_layer_sizes": (64,), "max_iter": 10_000}
+_FOLDS = {
+    "classification": StratifiedKFold(5, shuffle=True, random_state=0),
+    "regression": KFold(5, shuffle=True, random_state=0),
+}
 
 
 def fashion_mnist(part: str) -> tuple[np.ndarray, np.ndarray]:
@@ -78,16 +88,54 @@ def xor(seeds: int) -> None:
         _show(f"xor, rule {rule}, RMSE in code steps", errors, f"target {target}")
 
 
+class Run(NamedTuple):
+    score: float  # accuracy or RMSE
+    clocks: float  # a training sample, over the whole run, by the cost model
+    size: str
+
+
+def dataset_of(x: np.ndarray, y: np.ndarray, test: tuple[np.ndarray, np.ndarray], task: Task) -> Dataset:
+    scaling = InputScaling.fit(x), TargetScaling.fit(y, task)
+    return Dataset(Table.from_arrays(x, y), Table.from_arrays(*test), *scaling, ())
+
+
+def measured(job: Job) -> Run:
+    shape, trainer = job.config.shape, ReferenceTrainer(job.config.shape)
+    deque(train(trainer, job.config, job.inputs, job.targets), maxlen=0)
+    clocks = find_variant(None, job.device).build(shape).clocks(trainer.activity())
+    scores = evaluate(trainer, job)["test"].scores
+    return Run(
+        scores.get("accuracy", scores.get("rmse")), clocks, f"{shape}, {shape.settle} + {shape.tc} steps"
+    )
+
+
+def _cross_validated(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> list[Run]:
+    parts = (
+        dataset_of(x[rows], y[rows], (x[held], y[held]), task) for rows, held in _FOLDS[task].split(x, y)
+    )
+    return [measured(plan(dataset, Options(seed=seed, device="up5k"))) for dataset in parts]
+
+
+def _show_runs(label: str, seeds: list[list[Run]], beside: str) -> float:
+    """Returns the median clocks."""
+    _show(label, [fmean(run.score for run in runs) for runs in seeds], beside)
+    clocks = median(fmean(run.clocks for run in runs) for runs in seeds)
+    sizes = Counter(run.size for runs in seeds for run in runs).most_common()
+    print(f"  {clocks:,.0f} clocks a training sample; {'; '.join(f'{n} × {size}' for size, n in sizes)}")
+    return clocks
+
+
 def classes(seeds: int) -> None:
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    clocks = []
     for name, loader in CLASSIC_LOADERS.items():
         x, y = getattr(datasets, loader)(return_X_y=True)
         ours, peers = [], []
         for seed in range(min(seeds, LONG_RUN_SEEDS) if len(x) > 1000 else seeds):
-            peer = make_pipeline(StandardScaler(), MLPClassifier(hidden_layer_sizes=(64,), random_state=seed))
-            ours.append(cross_val_score(SAMClassifier(random_state=seed), x, y, cv=folds).mean())
-            peers.append(cross_val_score(peer, x, y, cv=folds).mean())
-        _show(f"{name}, 5-fold accuracy", ours, f"MLPClassifier {median(peers):.4f}")
+            peer = make_pipeline(StandardScaler(), MLPClassifier(**_MLP, random_state=seed))
+            ours.append(_cross_validated(x, y, "classification", seed))
+            peers.append(cross_val_score(peer, x, y, cv=_FOLDS["classification"]).mean())
+        clocks.append(_show_runs(f"{name}, 5-fold accuracy", ours, f"MLPClassifier {median(peers):.4f}"))
+    print(f"geometric mean: {geometric_mean(clocks):,.0f} clocks a training sample; target 1,200")
 
 
 def values(seeds: int) -> None:
@@ -95,27 +143,30 @@ def values(seeds: int) -> None:
         "diabetes": datasets.load_diabetes(return_X_y=True),
         "friedman1": datasets.make_friedman1(1000, noise=1, random_state=7),
     }
-    how = {"cv": KFold(5, shuffle=True, random_state=0), "scoring": "neg_root_mean_squared_error"}
+    few = range(min(seeds, LONG_RUN_SEEDS))
+
+    def peer(x: np.ndarray, y: np.ndarray, seed: int, early: bool) -> float:
+        mlp = make_pipeline(StandardScaler(), MLPRegressor(**_MLP, early_stopping=early, random_state=seed))
+        scaled = TransformedTargetRegressor(mlp, transformer=StandardScaler())
+        return -cross_val_score(
+            scaled, x, y, cv=_FOLDS["regression"], scoring="neg_root_mean_squared_error"
+        ).mean()
+
     for name, (x, y) in tables.items():
-        ours, peers = [], []
-        for seed in range(min(seeds, LONG_RUN_SEEDS)):
-            mlp = make_pipeline(StandardScaler(), MLPRegressor(hidden_layer_sizes=(64,), random_state=seed))
-            peer = TransformedTargetRegressor(mlp, transformer=StandardScaler())
-            ours.append(-cross_val_score(SAMRegressor(random_state=seed), x, y, **how).mean())
-            peers.append(-cross_val_score(peer, x, y, **how).mean())
-        _show(f"{name}, 5-fold RMSE", ours, f"MLPRegressor {median(peers):.4f}")
+        # Converging overfits a noisy table, which would flatter us as much as stopping too soon.
+        converged, stopped = (median(peer(x, y, seed, early) for seed in few) for early in (False, True))
+        ours = [_cross_validated(x, y, "regression", seed) for seed in few]
+        _show_runs(f"{name}, 5-fold RMSE", ours, f"MLPRegressor {converged:.4f}; stopped early {stopped:.4f}")
 
 
 def fashion(seeds: int) -> None:
     if not FASHION.is_dir():
         print("Fashion-MNIST: skipped; install Debian's dataset-fashion-mnist")
         return
-    train, test = fashion_mnist("train"), fashion_mnist("t10k")
-    scores = [
-        SAMClassifier(random_state=seed).fit(*train).score(*test)
-        for seed in range(min(seeds, LONG_RUN_SEEDS))
-    ]
-    _show("Fashion-MNIST, test accuracy", scores, "target 0.86")
+    dataset = dataset_of(*fashion_mnist("train"), fashion_mnist("t10k"), "classification")
+    few = range(min(seeds, LONG_RUN_SEEDS))
+    runs = [[measured(plan(dataset, Options(seed=seed, device="up5k")))] for seed in few]
+    _show_runs("Fashion-MNIST, test accuracy", runs, "target 0.86, and 55,000 clocks")
 
 
 PARTS = {part.__name__: part for part in (poly, xor, classes, values, fashion)}
@@ -129,7 +180,7 @@ def main(argv: Sequence[str] = ()) -> None:
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     print("Median over seeds (lowest to highest)")
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="error", category=ConvergenceWarning):  # an MLP must finish
         for name in args.parts or PARTS:
             PARTS[name](args.seeds)
 

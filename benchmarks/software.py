@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-from benchmarks.accuracy import FASHION, fashion_mnist
+from benchmarks.accuracy import FASHION, dataset_of, fashion_mnist
 
-from samnet.data import Dataset, InputScaling, Table, TargetScaling, load_dataset
+from samnet.data import load_dataset
 from samnet.network import Network
 from samnet.reference.nfr import Codes
 from samnet.training.defaults import plan
@@ -44,10 +44,7 @@ def _curve_case(name: str, batch: int, peer_rate: float, steps: float) -> Case:
 
 def _fashion_case(accuracy: float) -> Case:
     (x, y), (test_x, test_y) = fashion_mnist("train"), fashion_mnist("t10k")
-    dataset = Dataset(
-        Table.from_arrays(x, y), None, InputScaling.fit(x), TargetScaling.fit(y, "classification"), ()
-    )
-    job = plan(dataset, Options())
+    job = plan(dataset_of(x, y, (test_x, test_y), "classification"), Options(hidden=(128,)))
     codes, _ = job.coding.input_codes(test_x, job.config.shape)
     goal = f"test accuracy of {accuracy:.0%}"
     return Case(job, 128, 0.001, goal, lambda run: bool((run(codes).argmax(1) == test_y).mean() >= accuracy))

@@ -23,7 +23,8 @@ class Peer:
         )
         self._neurons = [snntorch.Leaky(beta=0.9) for _ in self._layers]
         self._optimizer = torch.optim.Adam(self._layers.parameters(), rate)
-        spikes = [nfr.encode(code, shape.input_nc, shape.tc) for code in range(shape.input_levels + 1)]
+        steps = np.arange(shape.steps) % shape.tc
+        spikes = [nfr.encode(code, shape.input_nc, shape.tc)[steps] for code in range(shape.input_levels + 1)]
         self._spikes = torch.tensor(np.stack(spikes, axis=1), dtype=torch.float32)  # [step, code, neuron]
 
     def _results(self, codes: nfr.Codes) -> torch.Tensor:
@@ -35,7 +36,7 @@ class Peer:
                 spike, potential = neurons(current, potential)
                 fired.append(spike)
             spikes = torch.stack(fired)
-        return spikes[shape.tc :].sum(0).unflatten(1, (shape.outputs, shape.output_nc)).sum(2)
+        return spikes[shape.settle :].sum(0).unflatten(1, (shape.outputs, shape.output_nc)).sum(2)
 
     def run(self, codes: nfr.Codes) -> np.ndarray:
         with torch.no_grad():

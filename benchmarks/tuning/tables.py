@@ -10,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from benchmarks.accuracy import dataset_of
 from sklearn import datasets
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from samnet.data import Dataset, InputScaling, Table, TargetScaling
+from samnet.data import Dataset
 from samnet.data.targets import Task
 
 Arrays = tuple[np.ndarray, np.ndarray]
@@ -90,8 +91,5 @@ def folds(name: str, task: Task) -> list[Dataset]:
         x[rows],
         y[rows].astype(float) if task == "regression" else np.unique(y[rows], return_inverse=True)[1],
     )
-    table, found = Table.from_arrays(x, y, name), []
-    for train, test in (KFold if task == "regression" else StratifiedKFold)(_FOLDS).split(x, y):
-        scaling = InputScaling.fit(x[train]), TargetScaling.fit(y[train], task)
-        found.append(Dataset(table.take(train), table.take(test), *scaling, ()))
-    return found
+    splits = (KFold if task == "regression" else StratifiedKFold)(_FOLDS).split(x, y)
+    return [dataset_of(x[train], y[train], (x[test], y[test]), task) for train, test in splits]

@@ -37,6 +37,19 @@ def interrupted_run(folder: Path) -> Path:
     raise SamnetError(f"{folder} holds no run to resume; drop --resume to start one")
 
 
+def refuse_unfinished(folder: Path) -> None:
+    """For a run that neither resumes nor overwrites. Its user may not know that there is a choice."""
+    try:
+        saved = SavedNetwork.load(interrupted_run(folder))
+    except SamnetError:
+        return
+    if not saved.finished:
+        raise SamnetError(
+            f"{folder} holds an interrupted run. Add --resume to finish it or --overwrite to replace it, "
+            "or choose another --out"
+        )
+
+
 @dataclass(frozen=True)
 class Checkpoints:
     """A run saves itself as the folder's network or, while an earlier run's is there, beside it."""
@@ -62,7 +75,8 @@ class Checkpoints:
         return self.file.with_name(FILE_NAME)
 
     def save(self, saved: SavedNetwork) -> None:
-        saved.save(self.file)
+        """Weights that have learned nothing yet never pass for the folder's network."""
+        saved.save(self.file if saved.progress.epoch or saved.finished else self.file.with_name(CHECKPOINT))
 
     def finish(self) -> None:
         """The last checkpoint becomes the folder's network."""

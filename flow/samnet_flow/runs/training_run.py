@@ -26,7 +26,14 @@ from samnet.training.job import Job, Options
 from samnet.training.progress import Progress, advance
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.runs import costs, summary
-from samnet_flow.runs.run_folder import FIT, REPORT, Checkpoints, interrupted_run, run_folder
+from samnet_flow.runs.run_folder import (
+    FIT,
+    REPORT,
+    Checkpoints,
+    interrupted_run,
+    refuse_unfinished,
+    run_folder,
+)
 from samnet_flow.simulation.sources import rtl_files
 
 _SECONDS_BETWEEN_SAVES = 5  # the most that a power cut loses, beyond the epoch under way
@@ -67,6 +74,8 @@ def prepare(request: RunRequest, load: Callable[[Coding | None], Dataset]) -> Jo
     """Settle every setting. `load` reads the data, as a saved network read it if it is given that coding."""
     options, keep_best = request.options, request.keep == "best"
     # Whatever can be refused without the data is refused before the slow part.
+    if not (request.resume or request.overwrite):
+        refuse_unfinished(request.out)
     request.folder.check()
     find_variant(request.variant, find_device(options.device) if options.device else None)
     saved = SavedNetwork.load(interrupted_run(request.out)) if request.resume else request.origin
@@ -164,11 +173,7 @@ def _train(engine: Engine, job: Job, start: Progress, checkpoints: Checkpoints) 
                     checkpoints.save(SavedNetwork.of(job, progress))
                     saved_at = time.monotonic()
     finally:
-        if progress.epoch > start.epoch or progress.epoch == epochs:
-            checkpoints.save(SavedNetwork.of(job, progress))
-        if start.epoch < progress.epoch < epochs:
-            print(
-                f"kept epoch {progress.epoch:,} of {epochs:,} in {checkpoints.file}; --resume goes on",
-                file=sys.stderr,
-            )
+        checkpoints.save(SavedNetwork.of(job, progress))
+        if progress.epoch < epochs:
+            print(f"kept epoch {progress.epoch:,} of {epochs:,}; --resume goes on from it", file=sys.stderr)
     return progress

@@ -14,7 +14,8 @@ from samnet.data.ramps import two_sided
 from samnet.training import recipes
 from samnet.training.job import Job, Options
 
-_WIDE = 400  # columns
+_MANY, _WIDE = 16, 400  # columns
+_SPARSE = 1 / 3  # of the values at their column's minimum
 _CLASS_REACH = 2.0  # standard deviations; how far beyond this a value lies seldom changes its class
 _SLOWEST_RATE = 19  # beyond it, most weight steps round to nothing
 _USUAL_DRIVE = 16  # the sum of the inputs' squared firing rates, up to which the recipes' rates hold
@@ -122,6 +123,8 @@ def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Prof
     has_classes, columns = dataset.task == "classification", dataset.inputs.width
     scaled, _ = dataset.inputs.transform(dataset.train)
     ramps = two_sided(scaled, _CLASS_REACH if has_classes else np.inf)
+    if columns > _MANY:
+        ramps = _without_idle_sides(ramps, (scaled == 0).mean(axis=0) > _SPARSE)
     room = MAX_LAYER_NEURONS // max(given(options.nc, 1), 1)
     if few_inputs or len(ramps) > room:
         ramps = _one_sided(ramps)[: max(room, columns)]
@@ -138,6 +141,16 @@ def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Prof
         Size(max(2 * narrow, 64), 4, 32),
     )
     return Profile(options, coding, recipes.CLASSES, 8, sizes, nc, 1)
+
+
+def _without_idle_sides(ramps: tuple[Ramp, ...], sparse: np.ndarray) -> tuple[Ramp, ...]:
+    """A sparse column's lower side would fire often and say little. One ramp from the minimum will do."""
+    means = {ramp.source: ramp.zero for ramp in ramps if ramp.full < ramp.zero and sparse[ramp.source]}
+    return tuple(
+        ramp._replace(zero=0.0) if means.get(ramp.source) == ramp.zero else ramp
+        for ramp in ramps
+        if ramp.zero < ramp.full or ramp.source not in means
+    )
 
 
 def _one_sided(ramps: tuple[Ramp, ...]) -> tuple[Ramp, ...]:
@@ -157,7 +170,7 @@ def _is_pixels(dataset: Dataset) -> bool:
         return False
     rows = len(dataset.train)
     some, _ = dataset.inputs.transform(dataset.train.take(np.arange(0, rows, 1 + rows // _SOME_ROWS)))
-    return bool((some == 0).mean() > 1 / 3)
+    return bool((some == 0).mean() > _SPARSE)
 
 
 def _drive(job: Job) -> float:

@@ -17,7 +17,7 @@ _MOST_SYNAPSE_STEPS = 6 * 10**11  # of the order of twenty seconds
 _FEW_EPOCHS = 16  # a table so large that it gets no more than these is not overfitted
 
 # What a smaller network loses across tables, before any trial: its mean and its spread, in tolerances.
-_USUAL_LOSS, _USUAL_SPREAD = 0.5, 2.0
+_USUAL_LOSS, _USUAL_SPREAD = 0.5, 1.0
 
 
 def epoch_ladder(shape: Shape, rows: int) -> list[int]:

@@ -1,0 +1,111 @@
+"""The studies behind the defaults for tables: `python -m benchmarks.tuning STUDY TASK [FIELD=A,B,… …]`.
+
+recipe  Each field's effect on loss and clocks, as in: recipe classification first_rate=9,10 reset=.5,1
+sizes   What each size of network loses against the largest, on the tuning tables.
+check   The defaults beside long samples and 64 hidden neurons, on tables that nothing was tuned on.
+
+A loss is in points of accuracy, or in % of RMSE. Clocks are for a training sample, by the cost model.
+"""
+
+import argparse
+from ast import literal_eval
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from benchmarks.accuracy import measured
+from benchmarks.tuning.tables import CHECKING, TUNING, folds
+
+from samnet.data.targets import Task
+from samnet.training.defaults import plan
+from samnet.training.job import Job, Options
+from samnet.training.profiles import profile_for
+
+_RUNS_A_FOLD = 30
+_SAMPLES = 15_000
+
+
+def _outcome(job: Job) -> tuple[float, float]:
+    """The loss and the logarithm of the clocks, both of which can be compared by subtraction."""
+    score, clocks, _ = measured(job)
+    return 100 * (1 - score if job.dataset.task == "classification" else np.log(score)), np.log(clocks)
+
+
+def _with(job: Job, **fields: Any) -> Job:
+    return replace(job, config=replace(job.config, **fields))
+
+
+def recipe(task: Task, choices: dict[str, list[Any]]) -> None:
+    """Every run draws all fields at random, so each run tells about each field."""
+    rng, drawn, outcomes = np.random.default_rng(0), [], []
+    for dataset in (fold for name in TUNING[task].split() for fold in folds(name, task)):
+        profile = profile_for(dataset, Options(epochs=max(_SAMPLES // len(dataset.train), 1)))
+        job = profile.job(dataset, profile.shapes[1])
+        picks = [rng.permutation(np.resize(np.arange(len(v)), _RUNS_A_FOLD)) for v in choices.values()]
+        runs = [
+            {f: v[i] for (f, v), i in zip(choices.items(), row, strict=True)} for row in np.transpose(picks)
+        ]
+        found = np.array([_outcome(_with(job, seed=seed, **run)) for seed, run in enumerate(runs)])
+        drawn += runs
+        outcomes += list(found - found.mean(axis=0))
+    for field, values in choices.items():
+        for value in values:
+            loss, clocks = np.array(outcomes)[[run[field] == value for run in drawn]].mean(axis=0)
+            print(f"{field} = {value}: loss {loss:+.2f}, clocks × {np.exp(clocks):.2f}")
+
+
+def sizes(task: Task) -> None:
+    def jobs(name: str) -> list[list[Job]]:
+        found = []
+        for seed, dataset in enumerate(folds(name, task)):
+            epochs = plan(dataset, Options(seed=seed)).config.epochs
+            profile = profile_for(dataset, Options(seed=seed, epochs=epochs))
+            found.append([profile.job(dataset, shape) for shape in profile.shapes])
+        return found
+
+    _table({name: jobs(name) for name in TUNING[task].split()})
+
+
+def check(task: Task) -> None:
+    long = {"hidden": (64,), "tc": 32 if task == "classification" else 64}
+    both: list[dict[str, Any]] = [{"device": "up5k"}, long]
+    _table(
+        {
+            name: [
+                [plan(fold, Options(seed=seed, **o)) for o in both]
+                for seed, fold in enumerate(folds(name, task))
+            ]
+            for name in CHECKING[task].split()
+        }
+    )
+
+
+def _table(tables: dict[str, list[list[Job]]]) -> None:
+    """For each table and fold, the jobs to compare with the last of them."""
+    rows = {
+        name: np.mean([list(map(_outcome, fold)) for fold in jobs], axis=0) for name, jobs in tables.items()
+    }
+    print(f"{'':18}loss and clocks of each network; the last is the yardstick")
+    for name, row in (rows | {"mean": np.mean(list(rows.values()), axis=0)}).items():
+        print(f"{name:16}", *(f"{loss - row[-1, 0]:+6.2f} {np.exp(clocks):7,.0f}" for loss, clocks in row))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("study", choices=("recipe", "sizes", "check"))
+    parser.add_argument("task", choices=TUNING)
+    parser.add_argument("fields", metavar="FIELD=A,B", nargs="*", help="a field of Config, and values to try")
+    args = parser.parse_args()
+    if (args.study == "recipe") != bool(args.fields):
+        parser.error("the recipe study needs fields, and the others take none")
+    if args.study == "recipe":
+        pairs = (field.split("=") for field in args.fields)
+        recipe(args.task, {name: literal_eval(f"[{values}]") for name, values in pairs})
+    else:
+        {"sizes": sizes, "check": check}[args.study](args.task)
+
+
+if __name__ == "__main__":
+    main()
