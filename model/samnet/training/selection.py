@@ -17,7 +17,9 @@ _MOST_SYNAPSE_STEPS = 6 * 10**11  # of the order of twenty seconds
 _FEW_EPOCHS = 16  # a table so large that it gets no more than these is not overfitted
 
 # What a smaller network loses across tables, before any trial: its mean and its spread, in tolerances.
-_USUAL_LOSS, _USUAL_SPREAD = 0.5, 1.0
+_USUAL_LOSS = 0.5
+_USUAL_SPREAD: dict[Task, float] = {"classification": 1.0, "regression": 2.0}
+_CLEAR = 2  # standard errors
 
 
 def epoch_ladder(shape: Shape, rows: int) -> list[int]:
@@ -60,11 +62,15 @@ def measured_loss(losses: np.ndarray, reference: np.ndarray, task: Task) -> tupl
         return 100 * float(differences.mean()), 100 * sqrt(np.square(differences).sum() + 2) / len(losses)
     if not (error := float(reference.mean())):
         return (100.0 if losses.any() else 0.0), 0.0
-    return 100 * (sqrt(losses.mean() / error) - 1), 50 * float(differences.std()) / error / sqrt(len(losses))
+    ratio = sqrt(losses.mean() / error)
+    spread = float((losses / (losses.mean() or 1) - reference / error).std())
+    return 100 * (ratio - 1), 50 * spread / sqrt(len(losses))
 
 
 def is_good_enough(losses: np.ndarray, reference: np.ndarray, task: Task) -> bool:
     """Whether the expected loss is tolerable. The noisier a trial, the more the usual loss counts."""
     loss, error = (value / TOLERANCE[task] for value in measured_loss(losses, reference, task))
-    trust = _USUAL_SPREAD**2 / (_USUAL_SPREAD**2 + error**2)
+    if loss > 1 + _CLEAR * error:  # a few tables lose far more than the usual spread allows for
+        return False
+    trust = _USUAL_SPREAD[task] ** 2 / (_USUAL_SPREAD[task] ** 2 + error**2)
     return trust * loss + (1 - trust) * _USUAL_LOSS < 1
