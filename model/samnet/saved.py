@@ -22,7 +22,7 @@ from samnet.provenance import Provenance
 from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
-from samnet.training.progress import Best, Progress
+from samnet.training.progress import Best, Progress, require_models_answers
 
 FILE_NAME = "network.samnet"
 VERSION = 2
@@ -86,6 +86,7 @@ class SavedNetwork:
         engine = engine or ReferenceTrainer(self.config.shape)
         engine.load(self.network)
         engine.configure(self.config.settings())
+        require_models_answers(engine, self.config, self.network, codes)
         return engine.run(codes), counts
 
     def save(self, path: Path) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from samnet.data import read_table
 from samnet.errors import SamnetError
+from samnet.reference.trainer import ReferenceTrainer
 from samnet.saved import SavedNetwork
 from tests.paths import FIXTURES
 
@@ -37,6 +38,20 @@ def test_a_file_of_format_1_still_gives_its_answers(tmp_path):
     assert answers[:, 0] == pytest.approx([14, 4, 16, 20], abs=1)
     assert answers[:, 0] == pytest.approx([13.958333, 4.0625, 16.041667, 19.947917])
     assert saved.network.sha256 == "0cd47c415c651f3d7d4f18e953e55b8ac05e10dc6174441e78acc05a5f420f73"
+
+
+def test_a_core_that_answers_unlike_the_model_is_refused(tmp_path):
+    class Core:
+        def __init__(self, shape, fault):
+            model = ReferenceTrainer(shape)
+            self.load, self.configure = model.load, model.configure
+            self.run = lambda codes: model.run(codes) + fault
+
+    (tmp_path / "new.csv").write_text("colour,size\nred,2\nblue,8\n")
+    saved, rows = SavedNetwork.load(STORED), read_table(tmp_path / "new.csv")
+    assert len(saved.predict(rows, Core(saved.config.shape, 0))[0]) == len(rows)
+    with pytest.raises(SamnetError, match="answers differently"):
+        saved.predict(rows, Core(saved.config.shape, 1))
 
 
 def test_saving_loses_nothing(tmp_path):

@@ -1,6 +1,5 @@
 """A training run's folder: its files, and where an unfinished network waits."""
 
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -81,21 +80,3 @@ class Checkpoints:
     def finish(self) -> None:
         """The last checkpoint becomes the folder's network."""
         self.file.replace(self.network)
-
-
-@dataclass(frozen=True)
-class RunFolder:
-    """For `samnet synth`."""
-
-    path: Path
-    overwrite: bool = False
-
-    @property
-    def network(self) -> Path:
-        return self.path / FILE_NAME
-
-    def check(self) -> None:
-        OutputFolder(self.path, "synth").check()
-
-    def claimed(self) -> AbstractContextManager[OutputFolder]:
-        return OutputFolder(self.path, "synth").claimed()

@@ -23,7 +23,7 @@ from samnet.training.defaults import plan
 from samnet.training.evaluation import evaluate
 from samnet.training.fitting import require_fit
 from samnet.training.job import Job, Options
-from samnet.training.progress import Progress, advance
+from samnet.training.progress import Progress, advance, require_models_answers
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.runs import costs, summary
 from samnet_flow.runs.run_folder import (
@@ -125,6 +125,8 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
             cost = costs.metrics(job, variant, build, engine, progress.kept)
             if progress.best:
                 engine.load(progress.kept)
+            if request.rtl is None:  # a core that this run built has been compared with the model already
+                require_models_answers(engine, config, progress.kept, job.inputs)
             evaluations = evaluate(engine, job)
         checkpoints.finish()
         metrics = {

@@ -9,7 +9,9 @@ import numpy as np
 
 from samnet.config import Config
 from samnet.engine import Engine, Saturations
+from samnet.errors import SamnetError
 from samnet.network import Network, initial_network
+from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
 from samnet.training.loop import Checkpoint, code_rmse, train
@@ -18,6 +20,7 @@ from samnet.training.loop import Checkpoint, code_rmse, train
 # weights then adapt to each sample before its spikes are counted.
 _CURVE_POINTS = 25
 _CURVE_ROWS = 500
+_COMPARED_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,17 @@ def loaded_trainer(config: Config, network: Network) -> ReferenceTrainer:
     trainer.load(network)
     trainer.configure(config.settings())
     return trainer
+
+
+def require_models_answers(engine: Engine, config: Config, network: Network, inputs: Codes) -> None:
+    """For an engine that holds `network`. A board may hold other RTL than the model in use describes."""
+    if isinstance(engine, ReferenceTrainer):
+        return
+    some = inputs[:_COMPARED_ROWS]
+    if not np.array_equal(engine.run(some), loaded_trainer(config, network).run(some)):
+        raise SamnetError(
+            "the core answers differently from the model; build it and run it with the same --rtl and --model"
+        )
 
 
 def total(earlier: Saturations, later: Saturations) -> Saturations:

@@ -11,7 +11,7 @@ from samnet.saved import SavedNetwork
 from samnet.training.job import Job
 from samnet.training.progress import Progress, loaded_trainer, total
 
-_SAMPLES_AT_FIRST_RATE = 2000
+_SAMPLES_AT_FIRST_RATE = 125
 _ROWS_TO_SCALE_BY = 1000
 _GROWTH = 1.5  # of the early rows from one scaling to the next, which keeps the repeated work in proportion
 
@@ -63,8 +63,9 @@ class Stream:
         config = replace(self.saved.config, freeze_hidden=freeze_hidden, epochs=progress.epoch + 1)
         inputs, targets = coding.input_codes(x, config.shape)[0], coding.target_codes(y, config.shape)
         order = np.argsort(seeding.uniform(config.seed, seeding.ORDER, len(x), skip=self.samples))
-        # With no end to plan for, the rate halves each time the samples seen have doubled.
-        _, stages = np.frexp((self.samples + np.arange(len(x))) // _SAMPLES_AT_FIRST_RATE)
+        # With no end to plan for, the rate halves each time the samples seen have grown fourfold.
+        _, bits = np.frexp((self.samples + np.arange(len(x))) // _SAMPLES_AT_FIRST_RATE)
+        stages = (bits + 1) // 2
         trainer = loaded_trainer(config, progress.kept)
         for stage in np.unique(stages).tolist():
             trainer.configure(config.settings(max(stage, self.least_stage)))

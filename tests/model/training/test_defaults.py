@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from samnet import SAMClassifier, SAMRegressor
 from samnet.config import Config, Shape
@@ -74,8 +75,8 @@ def test_a_device_that_the_network_fits_changes_nothing():
 
 def test_a_network_is_narrowed_to_fit_and_the_cost_is_measured(monkeypatch):
     monkeypatch.setattr(fitting, "_fits", lambda shape, *_: shape.hidden[0] <= 8)
-    x = np.random.default_rng(0).normal(size=(600, 6))
-    y = (x[:, :4] > 0) @ [1, 2, 4, 8]
+    x, y = load_digits(return_X_y=True)
+    x, y = x[:600], y[:600]
     fitted = SAMClassifier(tc=4, device="up5k", epochs=0).fit(x, y)
     assert fitted.config_.shape.hidden == (8,) and fitted.device_cost_ > 2
 
