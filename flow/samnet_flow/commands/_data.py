@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from samnet.data import Dataset
+    from samnet.data.coding import Coding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="a .csv, .tsv or .npz file, or poly, xor, xor2, iris, wdbc, wine or digits",
+        help="a .csv, .tsv, .txt, .arff or .npz file, or poly, xor, xor2, iris, wdbc, wine or digits",
     )
     add = parser.add_argument_group("data").add_argument
 
@@ -21,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add_repeated("--target", "COL", "column to predict (default: the last)")
     add_repeated("--ignore", "COL", "column to leave out")
+    add_repeated("--use", "COL", "column to keep, though it looks like a row counter or a name")
+    add_repeated("--missing", "TEXT", "mark of a missing cell, such as -9999")
+    add("--skip-rows", metavar="N", type=int, default=0, help="lines to leave out at the top of DATA")
     add("--test", metavar="FILE", type=Path, help="rows for testing (default: 20%% of DATA)")
     add(
         "--task",
@@ -32,10 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `load_dataset` but for `test` and `seed`, as values that can be hashed and stored."""
-    return {"target": tuple(args.target), "ignore": tuple(sorted(args.ignore)), "task": args.task}
+    lists = {name: tuple(sorted(getattr(args, name))) for name in ("ignore", "use", "missing")}
+    return {"target": tuple(args.target), **lists, "skip_rows": args.skip_rows, "task": args.task}
 
 
-def load(args: argparse.Namespace, seed: int) -> Dataset:
+def load(args: argparse.Namespace, seed: int, coding: Coding | None = None) -> Dataset:
+    """With a trained network's `coding`, the rows are read and scaled as its own were."""
     from samnet.data import load_dataset
 
-    return load_dataset(args.data, test=args.test, seed=seed, **options(args))
+    return load_dataset(args.data, test=args.test, seed=seed, coding=coding, **options(args))

@@ -78,4 +78,4 @@ def prepare(args: argparse.Namespace) -> Job:
     from samnet_flow.runs import training_run
 
     run = request(args)
-    return training_run.prepare(run, lambda coding: _data.load(args, run.options.seed))
+    return training_run.prepare(run, lambda coding: _data.load(args, run.options.seed, coding))

@@ -16,7 +16,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "network", metavar="DIR", type=Path, help="the folder of a training run, or its network file"
     )
-    parser.add_argument("file", metavar="FILE", help="a .csv, .tsv or .npz file, or built-in data")
+    parser.add_argument(
+        "file", metavar="FILE", help="a .csv, .tsv, .txt, .arff or .npz file, or built-in data"
+    )
+    parser.add_argument("--scores", action="store_true", help="add each class's firing rate, from 0 to 1")
+    parser.add_argument(
+        "--with",
+        dest="carried",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="column of FILE to copy in front of the answers; may be repeated",
+    )
+    parser.add_argument(
+        "--skip-rows", metavar="N", type=int, default=0, help="lines to leave out at the top of FILE"
+    )
     _port.add_arguments(parser, "run on the board on this serial port")
 
 
@@ -29,31 +43,42 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from samnet.data import ClassScaling, read_rows
+    from samnet.errors import SamnetError
     from samnet.saved import SavedNetwork
 
     saved = SavedNetwork.load(args.network)
-    table = read_rows(args.file, saved.coding.targets.names)
+    coding, shape, targets = saved.coding, saved.config.shape, saved.coding.targets
+    if args.scores and not isinstance(targets, ClassScaling):
+        raise SamnetError("--scores is for classes, and this network predicts numbers")
+    table = read_rows(args.file, coding, args.carried, args.skip_rows)
+    carried = table.find(args.carried)
     if args.port:
         from samnet.host.serial_transport import open_board
 
-        with open_board(args.port, saved.config.shape, args.replace_learned) as board:
-            answers, counts = saved.predict(table, board)
+        with open_board(args.port, shape, args.replace_learned) as board:
+            results, counts = saved.results(table, board)
     else:
-        answers, counts = saved.predict(table)
-    notes = [*table.notes, *counts.notes(table.source)]
-    if saved.progress.epoch < saved.config.epochs:
-        notes.append(
-            f"this network's training stopped at epoch {saved.progress.epoch:,} of {saved.config.epochs:,}"
-        )
-    for note in notes:
+        results, counts = saved.results(table)
+    for note in (*table.notes, *counts.notes(table.source), *saved.notes()):
         print(note, file=sys.stderr)
 
-    targets = saved.coding.targets
+    def spelled(numbers: np.ndarray, form: str) -> np.ndarray:
+        values, index = np.unique(numbers, return_inverse=True)  # few, so each is spelled once
+        return np.array([format(value, form) for value in values], object)[index]
+
+    names = [*(table.names[i] for i in carried), *targets.names]
+    columns = [np.array([as_text(cell) for cell in table.spellings(i)], object) for i in carried]
+    answers = coding.decode(results, shape)
     if isinstance(targets, ClassScaling):
-        cells = np.array([as_text(label) for label in targets.labels], object)[answers, None]
+        columns.append(np.array([as_text(label) for label in targets.labels], object)[answers])
+        if args.scores:
+            names += [f"score_{label}" for label in targets.labels]
+            columns.append(spelled(results / shape.output_levels, ".6g"))
     else:
-        values, index = np.unique(answers, return_inverse=True)  # few, so each is spelled once
-        cells = np.array([f"{value:.15g}" for value in values], object)[index]
+        columns.append(spelled(answers, ".15g"))
+    for n, name in enumerate(names[: len(carried)]):
+        if name in targets.names:  # the true answers, beside the network's
+            names[n] = f"given_{name}"
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(as_text, targets.names))
-    writer.writerows(cells.tolist())
+    writer.writerow(map(as_text, names))
+    writer.writerows(np.column_stack(columns).tolist())

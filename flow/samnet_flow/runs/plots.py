@@ -64,7 +64,8 @@ def _regression(axes: Axes, job: Job, evaluations: Evaluations, target: int) -> 
         shown = slice(None, None, -(-len(found.expected) // _MOST_POINTS))
         x = expected = found.expected[shown, target]
         if along and table is not None:
-            x = along.low + scaling.transform(table)[0][shown, 0].astype(float) * (along.high - along.low)
+            x = np.nan_to_num(scaling.cells(table)[1][0][shown].astype(float), nan=along.fill)
+            x = np.clip(x, along.low, along.high)
         size = 5 if len(x) < 100 else 2.5
         axes.plot(
             x, found.predicted[shown, target], "o", ms=size, mew=0, alpha=0.8, c=_COLOURS[rows], label=rows

@@ -12,7 +12,6 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from samnet.atomic import write_atomically
 from samnet.network import Network, initial_network
 from samnet.training.evaluation import evaluate
 from samnet.training.job import Job
@@ -23,11 +22,12 @@ from samnet_flow.runs.run_folder import FIT, REPORT
 _MOST_RECORDED_VALUES = 40_000_000  # a record holds every weight at every step
 
 
-def write_report(
-    folder: Path, job: Job, progress: Progress, after: plots.Evaluations, metrics: dict[str, Any]
-) -> None:
+def report_files(
+    job: Job, progress: Progress, after: plots.Evaluations, metrics: dict[str, Any]
+) -> dict[str, bytes]:
     config, network = job.config, progress.kept
-    before = evaluate(loaded_trainer(config, initial_network(config)), job)
+    start = job.start.last if job.start and job.start.epoch == 0 else initial_network(config)
+    before = evaluate(loaded_trainer(config, start), job)
     with matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figures = {
@@ -39,7 +39,7 @@ def write_report(
             record = loaded_trainer(config, network).run_recorded(job.inputs[0])
             figures["raster"] = plots.raster(config.shape, record.spikes)
         images = {name: base64.b64encode(_render(figure, "svg")).decode() for name, figure in figures.items()}
-        write_atomically(folder / FIT, _render(figures["fit"], "png"))
+        picture = _render(figures["fit"], "png")
     template = files(__package__).joinpath("report.html.j2").read_text("utf-8")
     page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
         title=Path(job.dataset.train.source).name,
@@ -48,10 +48,12 @@ def write_report(
         notes=job.dataset.notes,
         task=job.dataset.task,
         images=images,
+        recalls={rows: metrics[rows]["recall"] for rows in after if "recall" in metrics[rows]},
+        labels=getattr(job.coding.targets, "labels", ()),
         ranges=_ranges(network),
         shape=config.shape,
     )
-    write_atomically(folder / REPORT, page.encode(errors="replace"))
+    return {FIT: picture, REPORT: page.encode(errors="replace")}
 
 
 def _render(figure: Figure, kind: str) -> bytes:

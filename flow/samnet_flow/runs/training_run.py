@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from tqdm import tqdm
@@ -154,11 +153,9 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
         outcome = Outcome(folder, {})
         outcome.add(metrics, [*summary.describe_results(job, metrics), costs.describe_clocks(cost)])
 
-        from samnet_flow.runs.report import write_report  # Matplotlib is slow to import
+        from samnet_flow.runs.report import report_files  # Matplotlib is slow to import
 
-        with TemporaryDirectory() as drawn:
-            write_report(Path(drawn), job, progress, evaluations, metrics)
-            folder.write({file.name: file.read_bytes() for file in Path(drawn).iterdir()})
+        folder.write(report_files(job, progress, evaluations, metrics))
         print(f"wrote {checkpoints.network}, with {REPORT}, {FIT} and {METRICS} beside it")
     return outcome
 

@@ -2,8 +2,8 @@
 
 from samnet.data.builtin import BUILTIN_NAMES
 from samnet.data.dataset import Dataset, load_dataset, read_rows
-from samnet.data.files import read_table
 from samnet.data.inputs import InputCounts, InputScaling
+from samnet.data.reading.files import read_table
 from samnet.data.table import Table
 from samnet.data.targets import ClassScaling, RegressionScaling, TargetScaling
 

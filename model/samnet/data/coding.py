@@ -6,7 +6,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from samnet.config import Shape
-from samnet.data import ClassScaling, InputCounts, InputScaling, Table, TargetScaling, stored
+from samnet.data import stored
+from samnet.data.inputs import InputCounts, InputScaling
+from samnet.data.table import Table
+from samnet.data.targets import ClassScaling, TargetScaling
 from samnet.reference.nfr import Codes, to_codes
 
 Rows = Table | np.ndarray
@@ -20,6 +23,10 @@ class Ramp(NamedTuple):
     source: int
     zero: float
     full: float
+
+    def codes(self, scaled: np.ndarray, levels: int) -> Codes:
+        """From the float32 values of the source. The fields may be arrays, with an entry for each column."""
+        return to_codes((scaled.astype(np.float64) - self.zero) / (self.full - self.zero), levels)
 
 
 ALWAYS_ON = Ramp(0, -2.0, -1.0)  # every scaled value is past its top
@@ -41,12 +48,12 @@ class Coding:
             codes, counts = self.inputs.transform(rows, shape.input_levels)
             return codes.astype(np.uint16, copy=False), counts
         scaled, counts = self.inputs.transform(rows)
-        source, zero, full = map(np.array, zip(*self.ramps, strict=True))
+        ramps = Ramp._make(map(np.array, zip(*self.ramps, strict=True)))
         codes = np.empty((len(scaled), self.width), np.uint16)
         step = max(1, _CELLS_A_BLOCK // self.width)
         for start in range(0, len(scaled), step):
             block = slice(start, start + step)
-            codes[block] = to_codes((scaled[block, source] - zero) / (full - zero), shape.input_levels)
+            codes[block] = ramps.codes(scaled[block, ramps.source], shape.input_levels)
         return codes, counts
 
     def target_codes(self, rows: Rows, shape: Shape) -> Codes:

@@ -1,6 +1,5 @@
 """From a file or a built-in name to training rows, test rows and their scaling."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,16 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from samnet.data.builtin import BUILTIN_NAMES, CLASSIC_LOADERS, PAPER_TASKS, classic_table, paper_task
-from samnet.data.files import read_table
-from samnet.data.inputs import InputScaling, refuse_units
+from samnet.data.cells.text import fold
+from samnet.data.choices.counters import drop_counters
+from samnet.data.choices.spellings import settle_spellings, with_na_as_category
+from samnet.data.choices.task import infer_task
+from samnet.data.coding import Coding
+from samnet.data.inputs import InputScaling
+from samnet.data.reading.files import read_file, read_table
 from samnet.data.table import Table, counted, listing
-from samnet.data.targets import RegressionScaling, TargetScaling, Task
+from samnet.data.targets import ClassScaling, RegressionScaling, TargetScaling, Task
 from samnet.errors import SamnetError
 
 HELD_OUT_SHARE = 0.2
 _FEWEST_ROWS_TO_SPLIT = 10
-_MOST_INFERRED_CLASSES = 20
-_ROW_LABEL = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|no\.?|#|unnamed: 0|column1)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True)
@@ -39,67 +41,144 @@ def load_dataset(
     *,
     target: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    use: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    skip_rows: int = 0,
     test: str | Path | None = None,
     task: Task | None = None,
     seed: int = 0,
+    coding: Coding | None = None,
 ) -> Dataset:
-    """Load a built-in name or a file. Every cell that training or testing will use is checked here."""
+    """Load a built-in name or a file. Every cell that training or testing will use is checked here.
+
+    With the `coding` of a trained network, the rows are read and scaled as its own were.
+    """
     if task not in (None, "regression", "classification"):
         raise SamnetError(f"the task is regression or classification, not {task!r}")
     if not 0 <= seed < 2**32:
         raise SamnetError(f"the seed must be from 0 to {2**32 - 1:,}, not {seed:,}")
     name = source.lower() if isinstance(source, str) else ""
-    if name in PAPER_TASKS:
-        return _load_paper_task(name, target, ignore, test, task)
-    if name not in CLASSIC_LOADERS and not Path(source).suffix and not Path(source).exists():
+    if name not in BUILTIN_NAMES and not Path(source).suffix and not Path(source).exists():
         raise SamnetError(f"{source} is neither a file nor built-in data ({', '.join(BUILTIN_NAMES)})")
-    table = classic_table(name) if name in CLASSIC_LOADERS else read_table(source, target)
-    notes = list(table.notes)
+    if name in BUILTIN_NAMES and skip_rows:
+        raise SamnetError(f"--skip-rows is for files, and {name} is built in")
+    if coding:
+        _refuse_other_options(coding, target, ignore, use, missing, task)
 
-    ignored = table.find(ignore)
-    positions = _choose_targets(table, target, ignored)
-    names = [table.names[i] for i in positions]
-    notes.append(f"target: {listing(names)}" + ("" if target else " (by default; choose with --target)"))
-    table = _with_targets(table, names, notes)
-    chosen = task or _infer_task(table, positions)
-    notes.append(f"task: {chosen}" + ("" if task else " (from the target's values; choose with --task)"))
-    classes = _classes(table, positions) if chosen == "classification" else None
-    if row_labels := _row_labels(table, [*positions, *ignored]):
-        notes.append(f"dropped {listing([table.names[i] for i in row_labels])}: it only numbers the rows")
-
-    if test is None:
-        train, held_out = _hold_out(table, classes, seed, notes)
+    if name in PAPER_TASKS:
+        dataset = _load_paper_task(name, target, [*ignore, *use, *missing], task)
+        dataset = replace(dataset, inputs=coding.inputs, targets=coding.targets) if coding else dataset
+    elif coding:
+        table = classic_table(name) if name in CLASSIC_LOADERS else None
+        dataset = _as_trained(table or _read_like(source, coding, skip_rows), coding, test is None, seed)
     else:
-        train, held_out = table, _read_test(test, table, names, notes)
-    inputs = InputScaling.fit(train, positions, [*ignored, *row_labels])
-    return _checked(Dataset(train, held_out, inputs, TargetScaling.fit(train, chosen, names), tuple(notes)))
+        if name in CLASSIC_LOADERS:
+            table = classic_table(name).with_missing(missing)
+        else:
+            table = read_table(source, target, missing=missing, skip_rows=skip_rows)
+        dataset = _fitted(table, target, ignore, use, task, test is None, seed)
+    if test is not None:
+        skip = 0 if dataset.train.has_header else skip_rows  # a header shows where the rows begin
+        trained = Coding(dataset.inputs, dataset.targets)
+        notes = list(dataset.notes)
+        held_out = _labelled(_read_like(test, trained, skip), trained, notes)
+        dataset = replace(dataset, test=held_out, notes=tuple(notes))
+    return _checked(dataset)
 
 
-def read_rows(source: str, targets: Sequence[str] = ()) -> Table:
-    """Every row of a file, or of built-in data, for prediction."""
-    name = source.lower()
+def read_rows(
+    source: str | Path, coding: Coding | None = None, keep: Sequence[str] = (), skip_rows: int = 0
+) -> Table:
+    """Every row of a file, or of built-in data, for prediction. The columns in `keep` keep their spelling."""
+    name = source.lower() if isinstance(source, str) else ""
+    if name in BUILTIN_NAMES and skip_rows:
+        raise SamnetError(f"--skip-rows is for files, and {name} is built in")
     if name in PAPER_TASKS:
         return paper_task(name, split=False).train
-    return classic_table(name) if name in CLASSIC_LOADERS else read_table(source, targets)
+    if name in CLASSIC_LOADERS:
+        return classic_table(name)
+    if not coding:
+        return read_table(source, keep, skip_rows=skip_rows)
+    return read_file(source, replace(coding.inputs.expected(keep), skip_rows=skip_rows, every_row=True))
 
 
-def _load_paper_task(
-    name: str, target: Sequence[str], ignore: Sequence[str], test: str | Path | None, task: Task | None
+def _fitted(
+    table: Table,
+    target: Sequence[str],
+    ignore: Sequence[str],
+    use: Sequence[str],
+    task: Task | None,
+    split: bool,
+    seed: int,
 ) -> Dataset:
+    notes = list(table.notes)
+    ignored, insisted = table.find(ignore), table.find(use)
+    positions = _choose_targets(table, target, ignored)
+    if both := [table.names[i] for i in insisted if i in (*ignored, *positions)]:
+        raise SamnetError(f"--use names {listing(both)}, which is a target or is ignored")
+    names = [table.names[i] for i in positions]
+    notes.append(f"target: {listing(names)}" + ("" if target else " (by default; choose with --target)"))
+    table = _with_targets(with_na_as_category(table, positions, ignored, notes), names, notes)
+    table = settle_spellings(table, positions, ignored, notes)
+    chosen = task or infer_task(table, positions)
+    notes.append(f"task: {chosen}" + ("" if task else " (from the target's values; choose with --task)"))
+    classes = _classes(table, positions) if chosen == "classification" else None
+    train, held_out = _hold_out(table, classes, seed, notes) if split else (table, None)
+    targets = TargetScaling.fit(train, chosen, names)
+    inputs = InputScaling.fit(train, positions, ignored, insisted)
+    inputs = drop_counters(table, train, inputs, targets, insisted, notes)
+    return Dataset(train, held_out, inputs, targets, tuple(notes))
+
+
+def _as_trained(table: Table, coding: Coding, split: bool, seed: int) -> Dataset:
+    notes = [
+        f"target: {listing(coding.targets.names)}; task: {coding.targets.task} (as the network was trained)"
+    ]
+    table, targets, classes = _labelled(table, coding, notes), coding.targets, None
+    if isinstance(targets, ClassScaling):
+        classes = targets.transform(table)
+        problem = f"is not one of the network's classes, which are {listing(targets.labels)}"
+        table.refuse(table.find(targets.names)[0], classes < 0, problem)
+    train, held_out = _hold_out(table, classes, seed, notes) if split else (table, None)
+    return Dataset(train, held_out, coding.inputs, targets, tuple(notes))
+
+
+def _refuse_other_options(
+    coding: Coding,
+    target: Sequence[str],
+    ignore: Sequence[str],
+    use: Sequence[str],
+    missing: Sequence[str],
+    task: Task | None,
+) -> None:
+    used = {fold(column.name) for column in coding.inputs.used}
+    differs = {
+        "--target": target and {*map(fold, target)} != {*map(fold, coding.targets.names)},
+        "--task": task not in (None, coding.targets.task),
+        "--ignore": used & {*map(fold, ignore)},
+        "--use": {*map(fold, use)} - used,
+        "--missing": {*missing} - {*coding.inputs.format.missing},
+    }
+    if options := [option for option, found in differs.items() if found]:
+        raise SamnetError(
+            f"{options[0]} differs from how the network was trained, and its columns cannot change"
+        )
+
+
+def _load_paper_task(name: str, target: Sequence[str], others: Sequence[str], task: Task | None) -> Dataset:
     train, held_out, inputs, targets = paper_task(name)
-    if ignore or train.find(target) not in ([], train.find(["y"])) or task not in (None, targets.task):
-        raise SamnetError(f"{name} is a fixed {targets.task} task: drop --target, --ignore and --task")
-    notes: list[str] = []
-    if test is not None:
-        held_out = _read_test(test, train, ["y"], notes)
-    tested = "no test points" if held_out is None else counted(len(held_out), "test point")
-    notes.append(f"{name}: {counted(len(train), 'training point')}, {tested}")
-    return _checked(Dataset(train, held_out, inputs, targets, tuple(notes), from_paper=True))
+    if others or train.find(target) not in ([], train.find(["y"])) or task not in (None, targets.task):
+        raise SamnetError(
+            f"{name} is a fixed {targets.task} task: drop --target, --ignore, --use, --missing and --task"
+        )
+    return Dataset(train, held_out, inputs, targets, (), from_paper=True)
 
 
 def _choose_targets(table: Table, target: Sequence[str], ignored: list[int]) -> list[int]:
     if len(table.names) == 1 and table.matrix is None:
-        raise SamnetError(f"{table.source} has one column. Separate columns with commas, semicolons or tabs")
+        raise SamnetError(
+            f"{table.source} has one column. Separate columns with commas, semicolons, tabs or spaces"
+        )
     if target:
         positions = list(dict.fromkeys(table.find(target)))
         if both := [table.names[i] for i in positions if i in ignored]:
@@ -120,25 +199,10 @@ def _with_targets(table: Table, names: list[str], notes: list[str]) -> Table:
         raise SamnetError(f"{table.source}: no row has a value for {listing(names)}")
     if not lacking.any():
         return table
-    notes.append(f"{table.source}: skipped {counted(int(lacking.sum()), 'row')} without a target")
+    marks = sorted({c for i in table.find(names) for c in table.take(table.missing(i)).spellings(i)} - {""})
+    shown = f" ({listing(marks)})" if marks else ""
+    notes.append(f"{table.source}: skipped {counted(int(lacking.sum()), 'row')} without a target{shown}")
     return table.take(~lacking)
-
-
-def _infer_task(table: Table, positions: list[int]) -> Task:
-    if len(positions) > 1:
-        return "regression"
-    (position,) = positions
-    if table.kind(position) != "number":
-        labels, _ = table.categories(position)
-        if len(labels) > min(_MOST_INFERRED_CLASSES, len(table) // 2):
-            refuse_units(table, position, labels)
-        return "classification"
-    values, counts = np.unique(table.numbers(position), return_counts=True)
-    few = 2 <= len(values) <= min(_MOST_INFERRED_CLASSES, len(table) // 2)
-    # Many classes are told from counts and ages by being numbered from 0 or 1, and evenly filled.
-    numbered = len(values) > 1 and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
-    even = counts.min() >= max(20, 0.75 * counts.max())
-    return "classification" if (values % 1 == 0).all() and (few or (numbered and even)) else "regression"
 
 
 def _classes(table: Table, positions: list[int]) -> np.ndarray:
@@ -154,20 +218,6 @@ def _classes(table: Table, positions: list[int]) -> np.ndarray:
             "Choose the column with --target, or the task with --task"
         )
     return TargetScaling.fit(table, "classification", [name]).transform(table)
-
-
-def _row_labels(table: Table, taken: list[int]) -> list[int]:
-    """Numeric ID columns. In a file sorted by class they give the answer away, and new rows have others."""
-    others = [i for i in range(len(table.names)) if i not in taken]
-    if not table.has_header or len(others) < 2:
-        return []
-    found = []
-    for i in others:
-        if _ROW_LABEL.fullmatch(table.names[i]) and table.kind(i) == "number":
-            values = table.numbers(i)
-            if (values % 1 == 0).all() and len(np.unique(values)) > 0.9 * len(values):
-                found.append(i)
-    return found
 
 
 def _hold_out(
@@ -190,23 +240,36 @@ def _hold_out(
     return table.take(~held), table.take(held)
 
 
-def _read_test(path: str | Path, train: Table, targets: list[str], notes: list[str]) -> Table:
-    table = read_table(path, targets)
+def _read_like(path: str | Path, coding: Coding, skip_rows: int) -> Table:
+    return read_file(path, replace(coding.inputs.expected(coding.targets.names), skip_rows=skip_rows))
+
+
+def _labelled(table: Table, coding: Coding, notes: list[str]) -> Table:
+    """The rows that have a target, of a table with the columns that the coding was fitted on."""
+    inputs, targets = coding.inputs, coding.targets
     notes += table.notes
-    if not (table.has_header and train.has_header):
-        if len(table.names) != len(train.names):
+    if not (table.has_header and inputs.by_name):
+        if len(table.names) != len(inputs.columns):
             raise SamnetError(
-                f"{path} has {counted(len(table.names), 'column')} and {train.source} has "
-                f"{len(train.names)}. Without a header to match, they need the same columns in the same order"
+                f"{table.source} has {counted(len(table.names), 'column')} and the training data has "
+                f"{len(inputs.columns)}. Without a header, they need the same columns in the same order"
             )
-        table = replace(table, names=train.names, has_header=train.has_header)
-    return _with_targets(table, targets, notes)
+        table = replace(
+            table, names=tuple(column.name for column in inputs.columns), has_header=inputs.by_name
+        )
+    table = table.with_missing(inputs.format.missing)
+    if isinstance(targets, ClassScaling):
+        table = table.with_words(table.find(targets.names)[0], targets.labels)
+    return _with_targets(table, list(targets.names), notes)
 
 
 def _checked(dataset: Dataset) -> Dataset:
     """Scale every row once, to find bad cells before training starts and to add the counts to the notes."""
     notes = [*dataset.notes, *dataset.inputs.notes()]
     targets = dataset.targets
+    if dataset.from_paper:
+        tested = "no test points" if dataset.test is None else counted(len(dataset.test), "test point")
+        notes.append(f"{dataset.train.source}: {counted(len(dataset.train), 'training point')}, {tested}")
     for label, table in (("training rows", dataset.train), ("test rows", dataset.test)):
         if table is None:
             continue

@@ -2,35 +2,52 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from samnet.data import stored
-from samnet.data.cells import category_key
+from samnet.data.cells.dates import DAY, spell_date
+from samnet.data.cells.vocabulary import loose_key
+from samnet.data.choices.unread import refuse_unread_quantities
+from samnet.data.cycles import PERIODS, TITLES, WAVES, Wave, spanned_cycles
 from samnet.data.limits import check_limits
-from samnet.data.ranges import INPUT_REACH, fit_range, to_unit
-from samnet.data.table import Kind, Table, counted, listing
+from samnet.data.ranges import Bends, Range, corners, fit_input, interpolate, to_unit
+from samnet.data.reading.file_format import Expected, FileFormat
+from samnet.data.table import EMPTY, Kind, Table, counted, listing
 from samnet.errors import SamnetError
 
 _MOST_CATEGORIES = 100
 _FEW_CATEGORIES = 10
 _CELLS_A_BLOCK = 65_536
-_WITH_UNIT = re.compile(r"([-+]?[$€£¥] ?)?[-+]?\d[\d.,]*( ?[^\d]{1,8})?")
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A column of numbers or dates: one input."""
+    """A column of numbers, dates or times: one input for its value, then one for each wave of its cycles."""
 
     name: str
     kind: Kind
     low: float
     high: float
     fill: float
+    bends: Bends = ()
+    whole: bool = False  # training had only whole numbers, days or (for times) seconds
+    cycles: tuple[str, ...] = ()
+    day_first: bool | None = None
+
+    @property
+    def scale(self) -> Range:
+        return Range(self.low, self.high, self.bends)
+
+    @property
+    def waves(self) -> list[Wave]:
+        return [wave for cycle in self.cycles for wave in WAVES[cycle]]
+
+    def read(self, table: Table, position: int) -> np.ndarray:
+        return table.numbers(position, self.kind, self.day_first, (self.low, self.high))
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,11 @@ class Unused:
     kind: str  # "target", "ignored", or one of _DROPPED
 
 
-_DROPPED = {"constant": "the same value, or none, in every row", "unique": "a new value in most rows"}
+_DROPPED = {
+    "constant": "the same value, or none, in every row",
+    "unique": "text with a new value in most rows; --use keeps it",
+    "counter": "it only counts the rows; --use keeps it",
+}
 
 Column = Measure | Category | Unused
 
@@ -74,76 +95,123 @@ class InputCounts:
 class InputScaling:
     columns: tuple[Column, ...]  # every column of the training table, in order
     by_name: bool  # whether that table had a header
+    format: FileFormat = field(default_factory=FileFormat)
 
     @classmethod
     def fit(
-        cls, train: Table | np.ndarray, targets: Collection[int] = (), ignore: Collection[int] = ()
+        cls,
+        train: Table | np.ndarray,
+        targets: Collection[int] = (),
+        ignore: Collection[int] = (),
+        use: Collection[int] = (),
     ) -> InputScaling:
-        """Fit on training rows, leaving out the columns at the positions `targets` and `ignore`."""
+        """Fit on training rows, without the columns at `targets` and `ignore`, and with those at `use`."""
         table = _as_table(train)
         roles = dict.fromkeys(ignore, "ignored") | dict.fromkeys(targets, "target")
         columns = tuple(
-            Unused(name, roles[i]) if i in roles else _fit_column(table, i)
+            Unused(name, roles[i]) if i in roles else _fit_column(table, i, i in use)
             for i, name in enumerate(table.names)
         )
-        scaling = cls(columns, table.has_header)
-        if not scaling.width:
+        scaling = cls(columns, table.has_header, table.format)
+        if not (width := scaling.width):
             raise SamnetError("; ".join([f"{table.source} has no column to learn from", *scaling.notes()]))
-        check_limits(f"{table.source}, with one column for each category,", cells=scaling.width * len(table))
+        check_limits(f"{table.source}, which gives {width:,} inputs,", inputs=width, cells=width * len(table))
         return scaling
+
+    def without(self, positions: Collection[int], kind: str) -> InputScaling:
+        columns = (Unused(c.name, kind) if i in positions else c for i, c in enumerate(self.columns))
+        return replace(self, columns=tuple(columns))
+
+    @property
+    def used(self) -> list[Measure | Category]:
+        return [column for column in self.columns if not isinstance(column, Unused)]
+
+    def sources(self) -> Iterator[tuple[int, Measure | Category, int | Wave | None]]:
+        """For each input: its column's place in `used`, that column, and its category or wave, if any."""
+        for place, column in enumerate(self.used):
+            parts = range(len(column.categories)) if isinstance(column, Category) else (None, *column.waves)
+            for part in parts:
+                yield place, column, part
 
     @property
     def names(self) -> list[str]:
         """A name for each of the network's inputs."""
         names = []
-        for column in self._used:
+        for column in self.used:
             if isinstance(column, Category):
                 names += [f"{column.name}={category}" for category in column.categories]
             else:
-                names.append(column.name)
+                names += [column.name, *(f"{column.name}={wave.name}" for wave in column.waves)]
         return names
 
     @property
     def width(self) -> int:
         return len(self.names)
 
-    @property
-    def _used(self) -> list[Measure | Category]:
-        return [column for column in self.columns if not isinstance(column, Unused)]
+    def expected(self, text: Collection[str] = ()) -> Expected:
+        """How to read another file of these columns, in which those named in `text` keep their spelling."""
+        worded = [column for column in self.used if isinstance(column, Category)]
+        return Expected(
+            self.format,
+            names=[column.name for column in self.columns] if self.by_name else (),
+            text=[*text, *(column.name for column in worded)],
+            categories={category for column in worded for category in column.categories},
+        )
 
     def notes(self) -> list[str]:
         notes = []
+        for column in self.used:
+            if isinstance(column, Measure) and column.kind == "date":
+                span = f"dates from {spell_date(column.low)} to {spell_date(column.high)}"
+                cycles = ", ".join(TITLES[cycle] for cycle in column.cycles)
+                notes.append(f"{column.name!r}: {span}" + (f", with their {cycles}" if cycles else ""))
         for kind, reason in _DROPPED.items():
             if names := [c.name for c in self.columns if isinstance(c, Unused) and c.kind == kind]:
                 notes.append(f"dropped {listing(names)}: {reason}")
         return notes
 
+    def cells(self, rows: Table | np.ndarray) -> tuple[Table, list[np.ndarray]]:
+        """The table, and each used column: numbers with NaN, or categories' indices with UNSEEN and EMPTY."""
+        table = _as_table(rows).with_missing(self.format.missing)
+        return table, [
+            column.read(table, i)
+            if isinstance(column, Measure)
+            else table.lookup(i, column.categories, EMPTY)
+            for column, i in zip(self.used, self._locate(table), strict=True)
+        ]
+
     def transform(
         self, rows: Table | np.ndarray, levels: int | None = None
     ) -> tuple[np.ndarray, InputCounts]:
         """Rows × inputs as float32 in [0, 1], or with `levels` as the nearest integer codes 0…levels."""
-        table = _as_table(rows)
+        table, cells = self.cells(rows)
         dtype = np.float32 if levels is None else np.min_scalar_type(levels)
         result = np.zeros((len(table), self.width), dtype)
-        measures: list[tuple[Measure, int, int]] = []
+        measures: list[tuple[Measure, np.ndarray, int]] = []
         missing = unseen = place = 0
-        for column, position in zip(self._used, self._locate(table), strict=True):
+        for column, values in zip(self.used, cells, strict=True):
             if isinstance(column, Measure):
-                measures.append((column, position, place))
+                measures.append((column, values, place))
+                for wave in column.waves:
+                    place += 1
+                    distance = wave.distance(np.nan_to_num(values, nan=column.fill))
+                    result[:, place] = _rounded(wave.height(distance), levels)
                 place += 1
                 continue
-            index = table.lookup(position, column.categories, missing=0)
+            index = np.where(values == EMPTY, 0, values)
             known = np.flatnonzero(index >= 0)
             result[known, place + index[known]] = levels or 1
-            missing += int(table.missing(position).sum())
+            missing += int((values == EMPTY).sum())
             unseen += len(table) - len(known)
             place += len(column.categories)
-        gaps, outside = _scale_measures(table, measures, result, levels) if measures else (0, 0)
+        whole = table.matrix if table.matrix is not None and table.matrix.shape[1] == len(measures) else None
+        in_order = whole is not None and self._locate(table) == list(range(len(measures)))
+        gaps, outside = _scale_measures(measures, whole if in_order else None, result, levels)
         return result, InputCounts(missing + gaps, outside, unseen)
 
     def _locate(self, table: Table) -> list[int]:
         if self.by_name and table.has_header:
-            return table.find(column.name for column in self._used)
+            return table.find(column.name for column in self.used)
         no_targets = [c for c in self.columns if not (isinstance(c, Unused) and c.kind == "target")]
         width = len(table.names) if table.matrix is None else table.matrix.shape[1]
         for layout in (no_targets, self.columns) if table.matrix is None else (no_targets,):
@@ -155,18 +223,14 @@ class InputScaling:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        columns = [
-            {"name": c.name, "kind": "category", "categories": list(c.categories)}
-            if isinstance(c, Category)
-            else dict(vars(c))
-            for c in self.columns
-        ]
-        return {"by_name": self.by_name, "columns": columns}
+        record = {"by_name": self.by_name, "columns": [*map(_column_record, self.columns)]}
+        return record | ({} if self.format == FileFormat() else {"format": self.format.to_dict()})
 
     @classmethod
     def from_dict(cls, record: Any) -> InputScaling:
         columns = tuple(map(_load_column, stored.field(record, "columns", list)))
-        scaling = cls(columns, stored.field(record, "by_name", bool))
+        file_format = FileFormat.from_dict(record["format"]) if "format" in record else FileFormat()
+        scaling = cls(columns, stored.field(record, "by_name", bool), file_format)
         stored.require(scaling.width > 0 and len({c.name for c in columns}) == len(columns), "'columns'")
         return scaling
 
@@ -175,75 +239,106 @@ def _as_table(rows: Table | np.ndarray) -> Table:
     return rows if isinstance(rows, Table) else Table.from_arrays(rows)
 
 
-def _fit_column(table: Table, position: int) -> Column:
+def _fit_column(table: Table, position: int, insisted: bool) -> Column:
     name, kind = table.names[position], table.kind(position)
     if kind == "category":
-        return _fit_category(table, position)
+        return _fit_category(table, position, insisted)
     values = np.ascontiguousarray(table.numbers(position, kind))
     values = values[~np.isnan(values)] if values.dtype.kind == "f" else values
-    low, high, fill = fit_range(values, INPUT_REACH) if len(values) else (0.0, 0.0, 0.0)
+    (low, high, bends), fill = fit_input(values) if len(values) else (Range(0.0, 0.0), 0.0)
     # An array keeps its width, so that 28 × 28 images always give 784 inputs.
     if low == high and table.matrix is None:
         return Unused(name, "constant")
-    return Measure(name, kind, low, high, fill)
+    steps = (values * DAY).round(6) if kind == "time" else values
+    measure = Measure(
+        name, kind, low, high, fill, bends, steps.dtype.kind != "f" or bool((steps == steps.round()).all())
+    )
+    if kind == "date":
+        return replace(measure, cycles=spanned_cycles(values), day_first=table.day_first(position))
+    return replace(measure, cycles=spanned_cycles(values)) if kind == "time" and high <= 1 else measure
 
 
-def _fit_category(table: Table, position: int) -> Column:
+def _fit_category(table: Table, position: int, insisted: bool) -> Column:
     name = table.names[position]
     spellings, index = table.categories(position)
     counts = np.bincount(index[index >= 0])
     if len(spellings) < 2:
         return Unused(name, "constant")
-    many = len(spellings) > _FEW_CATEGORIES
-    if many or counts.max() == 1:
-        refuse_units(table, position, spellings)
-    if counts.max() == 1 or (many and 2 * len(spellings) > counts.sum()):
+    many = len(spellings) > _FEW_CATEGORIES and not insisted
+    unique = not insisted and bool(counts.max() == 1 or (many and 2 * len(spellings) > counts.sum()))
+    if many or unique:
+        refuse_unread_quantities(table, position, spellings, unique or len(spellings) > _MOST_CATEGORIES)
+    if unique:
         return Unused(name, "unique")
-    order = sorted(range(len(spellings)), key=lambda i: (-counts[i], category_key(spellings[i])))
+    order = sorted(range(len(spellings)), key=lambda i: (-counts[i], loose_key(spellings[i]), spellings[i]))
     kept = [spellings[i] for i in order if counts[i] > 1 or not many]
     return Category(name, tuple(kept[:_MOST_CATEGORIES]))
 
 
-def refuse_units(table: Table, position: int, spellings: list[str]) -> None:
-    """Cells such as 12 kg or $5 are measurements, which would be lost as categories."""
-    matches = [_WITH_UNIT.fullmatch(spelling) for spelling in spellings[:1000]]
-    if all(matches) and len({match.groups() for match in matches if match}) <= 3:
-        with_unit = [s for s, match in zip(spellings, matches, strict=False) if match and any(match.groups())]
-        problem = "is a number with a unit. Keep only the numbers in this column, or ignore it"
-        table.refuse(position, table.lookup(position, with_unit, missing=-1) >= 0, problem)
+def _rounded(unit: np.ndarray, levels: int | None) -> np.ndarray:
+    return unit if levels is None else np.floor(unit * levels + 0.5)
 
 
 def _scale_measures(
-    table: Table, measures: list[tuple[Measure, int, int]], result: np.ndarray, levels: int | None
+    measures: list[tuple[Measure, np.ndarray, int]],
+    matrix: np.ndarray | None,
+    result: np.ndarray,
+    levels: int | None,
 ) -> tuple[int, int]:
     """Fill the measures' places in `result`, a block of rows at a time. Counts missing and outside values."""
-    columns, positions, places = zip(*measures, strict=True)
+    if not measures:
+        return 0, 0
+    columns, sources, places = zip(*measures, strict=True)
     low, high, fill = np.array([(c.low, c.high, c.fill) for c in columns]).T.copy()
-    sources = [table.numbers(position, column.kind) for column, position, _ in measures]
-    whole = table.matrix if table.matrix is not None and positions == tuple(range(len(places))) else None
     into = slice(None) if len(places) == result.shape[1] else list(places)
     missing = outside = 0
     step = max(256, _CELLS_A_BLOCK // len(places))
-    for start in range(0, len(table), step):
+    for start in range(0, len(result), step):
         rows = slice(start, start + step)
-        if whole is not None:
-            block = whole[rows, : len(places)].astype(np.float64)
+        if matrix is not None:
+            block = matrix[rows].astype(np.float64)
         else:
             block = np.array([source[rows] for source in sources], dtype=np.float64).T
         gaps = np.isnan(block)
         missing += int(np.count_nonzero(gaps))
         outside += int(np.count_nonzero((block < low) | (block > high)))
         np.copyto(block, fill, where=gaps)
-        unit = to_unit(block, low, high)
-        result[rows, into] = unit if levels is None else np.floor(unit * levels + 0.5)
+        result[rows, into] = _rounded(to_unit(block, low, high), levels)
+    for column, source, place in measures:
+        if column.bends:
+            values = np.nan_to_num(source.astype(np.float64), nan=column.fill)
+            result[:, place] = _rounded(interpolate(values, *corners(column.scale)), levels)
     return missing, outside
+
+
+def _column_record(column: Column) -> dict[str, Any]:
+    if isinstance(column, Category):
+        return {"name": column.name, "kind": "category", "categories": list(column.categories)}
+    if isinstance(column, Unused):
+        return dict(vars(column))
+    record = {key: vars(column)[key] for key in ("name", "kind", "low", "high", "fill")}
+    record |= stored.bends_record(column.bends) | ({"whole": True} if column.whole else {})
+    record |= {"cycles": list(column.cycles)} if column.cycles else {}
+    return record | ({} if column.day_first is None else {"day_first": column.day_first})
 
 
 def _load_column(record: Any) -> Column:
     name, kind = stored.field(record, "name", str), stored.field(record, "kind", str)
     if kind == "category":
         return Category(name, stored.categories(record, "categories"))
-    if kind in ("number", "date"):
-        return Measure(name, kind, *stored.bounds(record), stored.number(record, "fill"))
-    stored.require(kind in ("target", "ignored", *_DROPPED), "'kind'")
-    return Unused(name, kind)
+    if kind not in ("number", "date", "time"):
+        stored.require(kind in ("target", "ignored", *_DROPPED), "'kind'")
+        return Unused(name, kind)
+    record = {"whole": False, "cycles": []} | record
+    cycles = stored.texts(record, "cycles")
+    stored.require(set(cycles) <= set(PERIODS if kind != "number" else ()), "'cycles'")
+    return Measure(
+        name,
+        kind,
+        *stored.bounds(record),
+        stored.number(record, "fill"),
+        stored.bends(record),
+        stored.field(record, "whole", bool),
+        cycles,
+        stored.field(record, "day_first", bool) if "day_first" in record else None,
+    )

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from samnet.data.cells import Vocabulary, category_key, fold, spell_number
+from samnet.data.cells.numbers import spell_number
+from samnet.data.cells.text import fold, tidy
+from samnet.data.cells.vocabulary import Vocabulary, is_plain_word, loose_key
+from samnet.data.reading.file_format import FileFormat
 from samnet.errors import SamnetError
 
-Kind = Literal["number", "date", "category"]
+Kind = Literal["number", "date", "time", "category"]
+
+UNSEEN, EMPTY = -1, -2  # in place of the index of a category
 
 _LARGEST_NUMBER = np.float64(1e300)  # leaves room to subtract and widen ranges
 _FEW = 10
+_AS_ISO = "Write dates as 2024-01-31"
 _AMBIGUOUS = {
     "number": "is ambiguous: its mark may be decimal or separate thousands. "
     "Save the file with commas between columns, decimal points and no thousands separators",
-    "date": "is ambiguous: the day or the month may come first. Write dates as 2024-01-31",
+    "time": "is ambiguous: it may be hours and minutes, or minutes and seconds. Write times as 0:59:30",
 }
 
 
@@ -28,16 +35,27 @@ class Text:
 
     vocabulary: Vocabulary
     index: np.ndarray
+    is_category: bool = False  # even if its cells look like numbers
+    marks: np.ndarray | None = None  # the spellings that mark a missing cell, where not the usual ones
 
     @classmethod
-    def of(cls, cells: Iterable[str], decimal_mark_given: dict[str, str] | None = None) -> Text:
+    def of(cls, cells: Iterable[str], is_category: bool = False) -> Text:
         seen: dict[str, int] = {}
         index = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.int32)
-        given = {".": "."} if decimal_mark_given is None else decimal_mark_given
-        return cls(Vocabulary(list(seen), given), index)
+        return cls(Vocabulary(list(seen)), index, is_category)
 
     def __getitem__(self, rows: np.ndarray) -> Text:
-        return Text(self.vocabulary, self.index[rows])
+        return replace(self, index=self.index[rows])
+
+    @property
+    def missing(self) -> np.ndarray:
+        """For each spelling."""
+        return self.vocabulary.missing if self.marks is None else self.marks
+
+    @property
+    def counts(self) -> np.ndarray:
+        """For each spelling, with 0 for the marks of missing cells."""
+        return np.bincount(self.index, minlength=len(self.missing)) * ~self.missing
 
 
 @dataclass(frozen=True)
@@ -49,6 +67,7 @@ class Table:
     has_header: bool
     matrix: np.ndarray | None = None  # from arrays: x, of which the first columns are views
     notes: tuple[str, ...] = ()
+    format: FileFormat = field(default_factory=FileFormat)
 
     @classmethod
     def from_arrays(cls, x: np.ndarray, y: np.ndarray | None = None, source: str = "the data") -> Table:
@@ -88,60 +107,145 @@ class Table:
             found += matches
         return found
 
+    def with_columns(self, changed: dict[int, np.ndarray | Text]) -> Table:
+        return replace(self, columns=tuple(changed.get(i, column) for i, column in enumerate(self.columns)))
+
+    def with_missing(self, marks: Collection[str]) -> Table:
+        """The table in which cells with these marks are missing too."""
+        if set(marks) <= set(self.format.missing):
+            return self
+        marked = replace(self.format, missing=tuple(dict.fromkeys([*self.format.missing, *marks])))
+        values, texts = marked.missing_values, {tidy(mark) for mark in marks}
+
+        def without(cells: np.ndarray) -> np.ndarray:
+            return np.where(found, np.nan, cells) if (found := np.isin(cells, values)).any() else cells
+
+        def mark(text: Text) -> Text:
+            by_value = np.isin(text.vocabulary.numbers[0], values) if values else False
+            return replace(text, marks=text.missing | text.vocabulary.among(texts) | by_value)
+
+        matrix = None if self.matrix is None else without(self.matrix)
+        views = () if matrix is None else tuple(matrix.T)
+        rest = tuple(mark(c) if isinstance(c, Text) else without(c) for c in self.columns[len(views) :])
+        return replace(self, columns=views + rest, matrix=matrix, format=marked)
+
     def missing(self, position: int) -> np.ndarray:
         column = self.columns[position]
-        return column.vocabulary.missing[column.index] if isinstance(column, Text) else np.isnan(column)
+        return column.missing[column.index] if isinstance(column, Text) else np.isnan(column)
 
     def kind(self, position: int) -> Kind:
         """What a column mostly holds. Reading it as that kind then finds the stray cells."""
         column = self.columns[position]
         if not isinstance(column, Text):
             return "number"
-        words = column.vocabulary
-        counts = np.bincount(column.index, minlength=len(words.missing)) * ~words.missing
+        if column.is_category:
+            return "category"
+        words, counts = column.vocabulary, column.counts
         if _only_strays_beside(~np.isnan(words.numbers[0]), counts):
             return "number"
-        return "date" if _only_strays_beside(~np.isnan(words.days[0]), counts) else "category"
+        if _only_strays_beside(words.dates.valid, counts):
+            return "date"
+        return "time" if _only_strays_beside(~np.isnan(words.times[0]), counts) else "category"
 
-    def numbers(self, position: int, kind: Kind = "number") -> np.ndarray:
-        """A column as numbers (days for dates), with NaN for missing cells."""
+    def day_first(self, position: int) -> bool | None:
+        """Whether 01/02/2024 is in February, if this column shows it, or else the table's other dates."""
+        column = self.columns[position]
+        if not isinstance(column, Text):
+            return None
+        dates = column.vocabulary.dates
+        if dates.day_first is not None or not dates.order_matters.any():
+            return dates.day_first
+        orders = {other.vocabulary.dates.day_first for other in self.columns if isinstance(other, Text)} - {
+            None
+        }
+        return orders.pop() if len(orders) == 1 else None
+
+    def numbers(
+        self,
+        position: int,
+        kind: Kind = "number",
+        day_first: bool | None = None,
+        span: tuple[float, float] | None = None,
+    ) -> np.ndarray:
+        """A column as numbers (days for dates and times), with NaN for missing cells.
+
+        Training's `day_first` and `span` settle the dates that the table leaves in doubt.
+        """
         column = self.columns[position]
         if isinstance(column, Text):
-            values, ambiguous = column.vocabulary.days if kind == "date" else column.vocabulary.numbers
-            values = values[column.index]
-            self.refuse(position, ambiguous[column.index], _AMBIGUOUS[kind])
-            stray = np.isnan(values) & ~self.missing(position)
-            self.refuse(position, stray, f"is not a {kind}. Correct it, or empty the cell if it is unknown")
+            if kind == "date":
+                own = self.day_first(position)
+                values, order, year = column.vocabulary.dates.read(day_first if own is None else own, span)
+                problems = {
+                    f"is ambiguous: the day or the month may come first. {_AS_ISO}": order,
+                    f"is ambiguous: its year has only two digits. {_AS_ISO}": year,
+                }
+            else:
+                values, ambiguous = column.vocabulary.times if kind == "time" else column.vocabulary.numbers
+                problems = {_AMBIGUOUS[kind]: ambiguous}
+            if kind == "number":
+                problems["is in another currency than the cells above"] = column.vocabulary.other_currency
+            advice = "Correct it, empty the cell, or name it with --missing if it marks an unknown value"
+            problems[f"is not a {kind}. {advice}"] = np.isnan(values)
+            for problem, spellings in problems.items():
+                self.refuse(position, (spellings & ~column.missing)[column.index], problem)
+            values = np.where(column.missing, np.nan, values)[column.index]
         else:
             values = column
-            if kind == "date":
-                self.refuse(position, ~np.isnan(values), "is not a date. Write dates as 2024-01-31")
+            if kind != "number":
+                advice = _AS_ISO if kind == "date" else "Write times as 13:45"
+                self.refuse(position, ~np.isnan(values), f"is not a {kind}. {advice}")
         if values.dtype.kind == "f":
             self.refuse(position, np.abs(values) > _LARGEST_NUMBER, "is infinite or too large")
         return values
 
     def categories(self, position: int) -> tuple[list[str], np.ndarray]:
-        """A column's categories, each in its commonest spelling, and each row's index (-1 if missing)."""
+        """A column's categories, which differ in more than padding, and each row's index or EMPTY."""
         column = self.columns[position]
-        present = ~self.missing(position)
-        index = np.full(len(self), -1)
         if not isinstance(column, Text):
+            present, index = ~np.isnan(column), np.full(len(self), EMPTY)
             values, index[present] = np.unique(column[present], return_inverse=True)
             return [spell_number(value) for value in values], index
-        used, cells, counts = np.unique(column.index[present], return_inverse=True, return_counts=True)
+        words, counts = column.vocabulary, column.counts
         groups: dict[str, tuple[int, str]] = {}
-        group_of = np.empty(len(used), dtype=int)
-        for i in np.argsort(-counts, kind="stable"):
-            spelling = column.vocabulary.spellings[used[i]].strip()
-            group_of[i] = groups.setdefault(category_key(spelling), (len(groups), spelling))[0]
-        index[present] = group_of[cells]
-        return [spelling for _, spelling in groups.values()], index
+        group_of = np.full(len(counts), EMPTY)
+        for i in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+            group_of[i] = groups.setdefault(words.tidied[i], (len(groups), words.spellings[i].strip()))[0]
+        return [spelling for _, spelling in groups.values()], group_of[column.index]
+
+    def with_words(self, position: int, words: Collection[str]) -> Table:
+        """The table in which these words, such as NA, are no marks of missing cells in one column."""
+        column = self.columns[position]
+        if not isinstance(column, Text):
+            return self
+        kept = column.vocabulary.among({*map(tidy, words)} - {*self.format.missing})
+        return self.with_columns({position: replace(column, marks=column.missing & ~kept)})
 
     def lookup(self, position: int, known: Sequence[str], missing: int) -> np.ndarray:
-        """Each row's index among known categories: -1 for another category, `missing` for an empty cell."""
-        spellings, index = self.categories(position)
-        places = {category_key(spelling): i for i, spelling in enumerate(known)}
-        return np.array([*(places.get(category_key(s), -1) for s in spellings), missing])[index]
+        """Each row's index among known categories: UNSEEN for another, `missing` for an empty cell.
+
+        Another spelling of a known category counts as that one, unless known ones differ in that way.
+        """
+        spellings, index = self.with_words(position, known).categories(position)
+        exact = {tidy(spelling): i for i, spelling in enumerate(known)}
+        keys = Counter(map(loose_key, known))
+        loose = {
+            key: i
+            for i, spelling in enumerate(known)
+            if keys[key := loose_key(spelling)] == 1 and (len(keys) == len(known) or is_plain_word(spelling))
+        }
+        places = [exact.get(tidy(spelling), loose.get(loose_key(spelling), UNSEEN)) for spelling in spellings]
+        return np.array([*places, missing, UNSEEN])[index]
+
+    def spellings(self, position: int) -> np.ndarray:
+        """Each row's cell as it was written, where the column was kept as text."""
+        column = self.columns[position]
+        if isinstance(column, Text):
+            return np.array([text.strip() for text in column.vocabulary.spellings], object)[column.index]
+        whole = column.dtype.kind in "iu"
+        return np.array(
+            [str(v) if whole else spell_number(v) if v == v else "" for v in column.tolist()], object
+        )
 
     def refuse(self, position: int, bad: np.ndarray, problem: str) -> None:
         """Raise for the first bad row of a column, if there is one."""
@@ -150,6 +254,17 @@ class Table:
             cell = column.vocabulary.tidied[column.index[row]] if isinstance(column, Text) else column[row]
             where = f"row {self.row_numbers[row]}, column {self.names[position]!r}"
             raise SamnetError(f"{self.source}, {where}: {str(cell)[:60]!r} {problem}")
+
+
+def column_names(header: Sequence[str], source: str) -> tuple[str, ...]:
+    names = tuple(cell or f"column{i + 1}" for i, cell in enumerate(header))
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise SamnetError(
+            f"{source}: the header has {count} columns called {name!r}. Give each its own name; "
+            "or, if that row is not the header, leave out the rows above the header with --skip-rows"
+        )
+    return names
 
 
 def listing(names: Sequence[str]) -> str:

@@ -10,15 +10,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from samnet.data import stored
-from samnet.data.cells import category_key, parse_number
+from samnet.data.cells.numbers import parse_number
+from samnet.data.cells.vocabulary import loose_key
 from samnet.data.limits import check_limits
-from samnet.data.ranges import TARGET_REACH, fit_range, to_unit, widen
+from samnet.data.ranges import Bends, Range, corners, fit_target, interpolate
 from samnet.data.table import Table, counted
 from samnet.errors import SamnetError
 
 Task = Literal["regression", "classification"]
-
-MARGIN = 0.05  # an output can then err to both sides of the smallest and largest target
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class TargetScaling(ABC):
         columns = stored.field(record, "columns", list)
         stored.require(record["task"] == "regression" and len(columns) > 0, "targets")
         names = tuple(stored.field(column, "name", str) for column in columns)
-        return RegressionScaling(names, tuple(map(stored.bounds, columns)))
+        return RegressionScaling.over(names, [Range(*stored.bounds(c), stored.bends(c)) for c in columns])
 
     @property
     @abstractmethod
@@ -73,11 +72,24 @@ class TargetScaling(ABC):
 class RegressionScaling(TargetScaling):
     task = "regression"
     ranges: tuple[tuple[float, float], ...]  # for each target, the values that map to 0 and 1
+    bends: tuple[Bends, ...] = ()  # for each target, if any has them
 
     @classmethod
     def of(cls, table: Table, positions: list[int]) -> RegressionScaling:
-        ranges = (widen(*fit_range(_complete(table, i), TARGET_REACH)[:2], MARGIN) for i in positions)
-        return cls(tuple(table.names[i] for i in positions), tuple(ranges))
+        return cls.over(
+            [table.names[i] for i in positions], [fit_target(_complete(table, i)) for i in positions]
+        )
+
+    @classmethod
+    def over(cls, names: Sequence[str], scales: Sequence[Range]) -> RegressionScaling:
+        bends = tuple(scale.bends for scale in scales)
+        return cls(
+            tuple(names), tuple((scale.low, scale.high) for scale in scales), bends if any(bends) else ()
+        )
+
+    @property
+    def scales(self) -> list[Range]:
+        return [Range(*ends, self.bends[n] if self.bends else ()) for n, ends in enumerate(self.ranges)]
 
     @property
     def width(self) -> int:
@@ -90,17 +102,25 @@ class RegressionScaling(TargetScaling):
 
     def transform(self, rows: Table | np.ndarray) -> np.ndarray:
         """Rows × targets in [0, 1]."""
-        low, high = np.array(self.ranges).T
-        return to_unit(self.values(rows), low, high)
+        pairs = zip(self.values(rows).T, self.scales, strict=True)
+        return np.column_stack([interpolate(values, *corners(scale)) for values, scale in pairs])
 
     def inverse(self, outputs: np.ndarray) -> np.ndarray:
         """From rows × targets in [0, 1] to the data's units."""
         low, high = np.array(self.ranges).T
-        return low + np.asarray(outputs, dtype=np.float64) * (high - low)
+        units = np.asarray(outputs, dtype=np.float64)
+        values = low + units * (high - low)
+        for n, scale in enumerate(self.scales):
+            if scale.bends:
+                values[..., n] = interpolate(units[..., n], *corners(scale)[::-1])
+        return values
 
     def to_dict(self) -> dict[str, Any]:
-        pairs = zip(self.names, self.ranges, strict=True)
-        return {"task": self.task, "columns": [{"name": n, "low": r[0], "high": r[1]} for n, r in pairs]}
+        columns = [
+            {"name": name, "low": scale.low, "high": scale.high, **stored.bends_record(scale.bends)}
+            for name, scale in zip(self.names, self.scales, strict=True)
+        ]
+        return {"task": self.task, "columns": columns}
 
 
 @dataclass(frozen=True)
@@ -144,7 +164,7 @@ def _complete(table: Table, position: int) -> np.ndarray:
     return table.numbers(position)
 
 
-def _label_order(label: str) -> tuple[float, str]:
-    key = category_key(label)
+def _label_order(label: str) -> tuple[float, str, str]:
+    key = loose_key(label)
     value = parse_number(key, ".")
-    return (np.inf if np.isnan(value) else value), key
+    return (np.inf if np.isnan(value) else value), key, label

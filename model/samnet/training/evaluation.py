@@ -32,9 +32,7 @@ def _evaluate(job: Job, rows: Table, results: np.ndarray) -> Evaluation:
     predicted = coding.decode(results, shape)
     if not isinstance(targets, RegressionScaling):
         classes = targets.transform(rows)
-        return Evaluation(
-            classes, predicted, {"accuracy": float((classes == predicted).mean()), "rows": len(rows)}
-        )
+        return Evaluation(classes, predicted, _class_scores(job, classes, predicted))
     expected = targets.values(rows)
     extras: dict[str, Any] = {"rows": len(rows)}
     if job.dataset.from_paper:
@@ -42,9 +40,35 @@ def _evaluate(job: Job, rows: Table, results: np.ndarray) -> Evaluation:
         extras["unrounded"] = error_scores(predicted - expected)
         extras["code_steps"] = error_scores(results.astype(float) - codes)
         expected = coding.decode(codes, shape)
+    taught = targets.values(job.dataset.train)
+    errors, baseline_errors = predicted - expected, (taught / len(taught)).sum(axis=0) - expected
+
+    def scores(columns: int | slice) -> dict[str, float]:
+        return error_scores(errors[:, columns]) | {
+            "baseline": error_scores(baseline_errors[:, columns])["rmse"]
+        }
+
     if targets.width > 1:
-        extras["targets"] = dict(zip(targets.names, map(error_scores, (predicted - expected).T), strict=True))
-    return Evaluation(expected, predicted, {**error_scores(predicted - expected), **extras})
+        extras["targets"] = {name: scores(n) for n, name in enumerate(targets.names)}
+    return Evaluation(expected, predicted, scores(slice(None)) | extras)
+
+
+def _class_scores(job: Job, classes: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+    """Only the classes that these rows hold have a recall."""
+    targets = job.coding.targets
+    labels = targets.inverse(np.arange(targets.width))
+    commonest = np.bincount(targets.transform(job.dataset.train)).argmax()
+    held, found, answered = (
+        np.bincount(some, minlength=targets.width)
+        for some in (classes[classes >= 0], classes[classes == predicted], predicted)
+    )
+    return {
+        "accuracy": float((classes == predicted).mean()),
+        "baseline": float((classes == commonest).mean()),
+        "recall": {labels[n]: float(found[n] / held[n]) for n in np.flatnonzero(held)},
+        "never_predicted": labels[(held > 0) & (answered == 0)].tolist(),
+        "rows": len(classes),
+    }
 
 
 def error_scores(differences: np.ndarray) -> dict[str, float]:

@@ -10,7 +10,7 @@ from samnet.config import MAX_LAYER_NEURONS, Config, Shape
 from samnet.data import Dataset
 from samnet.data.coding import ALWAYS_ON, Coding, Ramp
 from samnet.data.inputs import Measure
-from samnet.data.ramps import two_sided
+from samnet.data.ramps import input_ramps
 from samnet.training import recipes
 from samnet.training.job import Job, Options
 
@@ -121,9 +121,9 @@ def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Prof
         sizes = tuple(Size(hidden, 1, 8) for hidden in (32, 64, 128))
         return Profile(options, coding, recipes.PIXELS, 8, sizes, 1, 16)
     has_classes, columns = dataset.task == "classification", dataset.inputs.width
-    scaled, _ = dataset.inputs.transform(dataset.train)
-    ramps = two_sided(scaled, _CLASS_REACH if has_classes else np.inf)
+    ramps = input_ramps(dataset, _CLASS_REACH if has_classes else np.inf)
     if columns > _MANY:
+        scaled, _ = dataset.inputs.transform(dataset.train)
         ramps = _without_idle_sides(ramps, (scaled == 0).mean(axis=0) > _SPARSE)
     room = MAX_LAYER_NEURONS // max(given(options.nc, 1), 1)
     if few_inputs or len(ramps) > room:

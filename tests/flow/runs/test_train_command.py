@@ -20,14 +20,14 @@ from samnet_flow import cli
 from samnet_flow.runs import report
 from samnet_flow.runs.run_folder import run_folder
 
-write_report = report.write_report
+report_files = report.report_files
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     """Drawing takes most of a short run, so only the report's own tests do it."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(report, "write_report", lambda *_: None)
+    monkeypatch.setattr(report, "report_files", lambda *_: {})
 
 
 def train(*words, out="run"):
@@ -208,7 +208,7 @@ class Page(HTMLParser):
 
 
 def test_users_text_stays_text(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(report, "write_report", write_report)
+    monkeypatch.setattr(report, "report_files", report_files)
     labels = ["=1+1", "007", "-3", '<b>"a",', "$\\bad{$", "猫"]
     rows = [("x", "<script>y</script>"), *((i % 6, labels[i % 6]) for i in range(60))]
     name = write_csv(tmp_path / "<i>.csv", rows)
@@ -226,7 +226,7 @@ def test_users_text_stays_text(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("words", [["poly", "--epochs", "0"], ["xor", "--epochs", "1", "--hidden", "9,8,7"]])
 def test_regression_has_a_report(words, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "write_report", write_report)
+    monkeypatch.setattr(report, "report_files", report_files)
     metrics = train(*words)
     page = Page((tmp_path / "run/report.html").read_text("utf-8"))
     assert len(page.addresses) == 4 and metrics["weights_sha256"] in page.text

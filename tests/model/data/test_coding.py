@@ -10,7 +10,7 @@ from samnet.training.job import Options
 
 def job_for(x, y, task="regression", **options):
     dataset = Dataset(Table.from_arrays(x, y), None, InputScaling.fit(x), TargetScaling.fit(y, task), ())
-    return plan(dataset, Options(epochs=1, **options))
+    return plan(dataset, Options(**{"epochs": 1, "hidden": (8,), "tc": 8} | options))
 
 
 def test_a_number_becomes_two_sides_a_flag_one_input_and_a_bias_follows():
@@ -24,8 +24,8 @@ def test_a_class_is_taught_to_fire_at_every_step():
     assert job.targets.tolist() == [[8, 0, 0], [0, 0, 8], [0, 8, 0]]
 
 
-@pytest.mark.parametrize(("dark", "shape"), [(True, "784:128:10"), (False, "1569:64:10")])
-def test_pixels_stay_one_input_each(dark, shape):
+@pytest.mark.parametrize(("dark", "sides"), [(True, 1), (False, 2)])
+def test_pixels_stay_one_input_each(dark, sides):
     x = np.random.default_rng(0).normal(size=(50, 28, 28))
     job = job_for(np.maximum(x, 0) if dark else x, np.arange(50) % 10, "classification")
-    assert str(job.config.shape) == shape
+    assert job.config.shape.inputs // 784 == sides

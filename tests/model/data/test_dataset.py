@@ -11,16 +11,6 @@ SIZE = [i * 37 % 100 / 4 for i in ROWS]
 KIND = ["rare" if i < 20 else "common" for i in ROWS]
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write_columns(file="data.csv", header=True, **columns):
-        rows = [list(columns)] * header + list(zip(*columns.values(), strict=True))
-        (tmp_path / file).write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
-        return tmp_path / file
-
-    return write_columns
-
-
 def test_poly_is_the_papers():
     data = load_dataset("poly")
     assert data.inputs.transform(data.train, levels=100)[0].ravel().tolist() == list(range(20, 81, 4))
@@ -96,6 +86,9 @@ def test_headerless_test_file_matches_by_position(write):
     [
         (KIND, "classification"),
         ([i % 3 for i in ROWS], "classification"),
+        ([(1, 2, 3, 5, 6, 7)[i % 6] for i in ROWS], "classification"),
+        ([(-1, 1)[i % 2] for i in ROWS], "classification"),
+        ([(0, 2, 4, 7, 10, 20, 50, 300)[i % 8] for i in ROWS], "regression"),
         ([i % 40 for i in ROWS], "regression"),
         ([i % 3 / 2 for i in ROWS], "regression"),
     ],
@@ -119,6 +112,8 @@ def test_several_targets(write, tmp_path):
         ({"y": KIND}, {"target": ["y"], "ignore": ["Y"]}, "both a target and ignored"),
         ({"y": KIND}, {"ignore": ["size"]}, "no column to learn from"),
         ({"y": KIND}, {"target": ["y", "size"], "task": "classification"}, "one target column"),
+        ({"y": [(5, 20, 100)[i % 3] for i in ROWS]}, {}, "5, 20, 100, which may be codes or amounts"),
+        ({"y": KIND}, {"use": ["y"]}, "--use names 'y'"),
         ({"y": ["same"] * 100}, {}, "the same value in every row"),
         ({"y": [f"n{i}" for i in ROWS]}, {}, "a new value in most rows"),
         ({"y": [*SIZE[:-1], "high"]}, {}, "row 101, column 'y': 'high'"),

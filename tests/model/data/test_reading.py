@@ -30,6 +30,14 @@ FORMS = {
     "title with commas over semicolons": "Trees, north\nBy us, today\n" + CLEAN.translate(GERMAN),
     "typographic minus": CLEAN.replace("-", "−"),
     "category case": CLEAN.replace("75,oak", "75, OAK "),
+    "aligned": "".join("".join(f"{c:>10}" for c in line.split(",")) + "\n" for line in CLEAN.splitlines()),
+    "aligned, decimal commas": CLEAN.translate(GERMAN).replace(";", "   "),
+    "aligned with tabs": CLEAN.replace(",", "\t").replace("\t980", "\t\t980"),
+    "aligned under a comment": "# " + CLEAN.replace(",", " "),
+    "units": CLEAN.replace("tree\n", "tree\nm,kg,\n"),
+    "logger's title": '"TOA5","north","CR1000","4711","Std.32","trees.CR1"\n'
+    + CLEAN.replace("tree\n", "tree\nm,kg,\nAvg,Tot,Smp\n"),
+    "title of the table's width": "LOGGER,4711,815\n" + CLEAN,
     "no header": BODY,
     "no header, title": "Trees\n" + BODY,
     "no header, decimal commas": BODY.translate(GERMAN),
@@ -69,6 +77,14 @@ def test_every_form_gives_the_same_values(read, form):
         ("more,1.5\nmore,2.5\n2,3\n4,1\n", ("column1", "column2"), 4),
         ("more,low\nmore,low\n2,low\n4,high\n", ("column1", "column2"), 4),
         ("x\n1,5\n2,25\n", ("x",), 2),
+        ('"a" "b"\n"7" 1.5 "x y"\n"2" 2.5 "x y"\n', ("column1", "a", "b"), 2),
+        ("mpg,cyl\nFiat 128,32.4,4\nValiant,18.1,6\n", ("column1", "mpg", "cyl"), 2),
+        ("a\tb\n1\t0.5\t3\n2\t0.7\t4\n", ("column1", "a", "b"), 2),
+        ("a,b\n1,2,\n2,4,\n", ("a", "b"), 2),
+        ("when\n2024-01-31 10:00\n2024-02-01 11:00\n", ("when",), 2),
+        ("city\nNew York\nSan Jose\n", ("city",), 2),
+        ("00:00,12:00,kind\n1,2,a\n3,4,b\n", ("00:00", "12:00", "kind"), 2),
+        ("4,5,7,9,kind\n" + "3,1,2,5,a\n" * 8, ("4", "5", "7", "9", "kind"), 8),
         ("0.5\n", ("column1",), 1),
         ('a,b\n#1,"two\n\nlines, and ""quotes"""\n#2,x\n#1,x\n', ("a", "b"), 3),
     ],
@@ -93,6 +109,10 @@ def test_header_is_told_from_values(read, text, names, rows):
         ("a,b\n" + "1,2\n" * 300 + "3,4,5\n", "row 302: more cells"),
         ('a,b\n1,"2\n3,4\n5,6\n', "row 2: a quote"),
         ('a,b\n1,2\n"3,4\n5,6\n', "row 3: a quote"),
+        ("a,b\n1,5,2\n7,2,3\n4,1,9\n", "row 2: more cells"),
+        ("a,b\n$5,1\n€6,2\n", "row 3, column 'a': '€6' is in another currency"),
+        ("a,b\n59:30,1\n1:02:10,2\n", "'59:30' is ambiguous"),
+        ("a,b\n24-01-13,1\n24-01-30,2\n", "only two digits"),
         ("a,a\n1,2\n", "2 columns called 'a'"),
         ("n,v\nx,1\ny,2\nTotal,3\n", "row 4.*totals"),
         ("a,b\n", "no rows"),
@@ -114,11 +134,14 @@ def test_bad_file_names_the_cause(read, text, message):
         ("1970-01-02T01:00+01:00", "1970-01-31T12:00:00Z"),
         ("02.01.1970", "31.01.1970 12:00"),
         ("1/2/1970", "1/31/1970 12:00 PM"),
+        ("Fri, 02 Jan 1970 00:00:00 GMT", "Sat Jan 31 12:00:00 1970"),
+        ("02/Jan/1970:01:00:00 +0100", "1970/01/31 12:00:00 UTC"),
+        ("19700102T000000", "January 31st, 1970 at 12:00"),
         ("2 Jan 1970", "31-Jan-70 12:00:00"),
     ],
 )
 def test_dates_are_days(read, dates):
-    table = read("when,y\n" + "".join(f"{date},1\n" for date in dates))
+    table = read("when,y\n" + "".join(f'"{date}",1\n' for date in dates))
     assert table.numbers(0, table.kind(0)).tolist() == [1, 30.5]
 
 
@@ -127,10 +150,58 @@ def test_path_is_no_pattern(read):
     assert read("a,b\n1,2\n", "it's[1].csv").numbers(0).tolist() == [1]
 
 
-def test_columns_read_in_several_passes_stay_in_place(read, monkeypatch):
-    monkeypatch.setattr("samnet.data.delimited._CELLS_A_PASS", 8)
-    table = read("a,b,c,d,e\n1,2,x,4,5\n6,NA,y,9,10\n")
-    np.testing.assert_equal([table.numbers(i) for i in (0, 1, 3, 4)], [[1, 6], [2, np.nan], [4, 9], [5, 10]])
+@pytest.mark.parametrize("block", [1, 50, 10_000])
+def test_late_rows_change_how_early_ones_are_read(read, monkeypatch, block):
+    monkeypatch.setattr("samnet.data.reading.delimited._BLOCK_CHARACTERS", block)
+    late = '2.000\t-300\t"two\nlines"\t4,5\t1\n\n3\tNA\t\t\t1\n'
+    table = read("a\tb\tc\td\te\n" + "1.000\t2\t07\t4\t1\n" * 250 + late)
+    found = [table.numbers(i)[[0, -2, -1]] for i in (0, 1, 3)]
+    np.testing.assert_equal(found, [[1000, 2000, 3], [2, -300, np.nan], [4, 4.5, np.nan]])
+    assert table.spellings(2)[[0, -2]].tolist() == ["07", "two\nlines"]
+    assert (table.row_numbers[-2:].tolist(), table.format.decimal_mark) == ([252, 254], ",")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["₹1,23,456.50", "₹7"], [123456.5, 7]),
+        (["$1,234.50", "($12.00)", "$(3)", "-$4", "$-5"], [1234.5, -12, -3, -4, -5]),
+        (["1.234,50 €", "-7,25 €"], [1234.5, -7.25]),
+        (["CHF 1'234.50", "CHF 2"], [1234.5, 2]),
+        (["R$ 12,5", "R$ 3"], [12.5, 3]),
+        (["(1,200.5)", "300", "4.5-"], [-1200.5, 300, -4.5]),
+        (["06:00", "6:00 PM", "12:00 am", "12:00:00"], [0.25, 0.75, 0, 0.5]),
+        (["36:00:00", "0:00:43.2"], [1.5, 0.0005]),
+    ],
+)
+def test_amounts_and_times_are_read(read, cells, values):
+    table = read("v,y\n" + "".join(f'"{cell}",1\n' for cell in cells))
+    assert table.numbers(0, table.kind(0)) == pytest.approx(values)
+
+
+def test_marks_of_missing_cells_match_by_text_and_by_value(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c,d\n-200,--,oak,1\n-200.0,2,--,-200.00\n3,4,elm,5\n")
+    table = read_table(tmp_path / "a.csv", missing=["-200", "--"])
+    assert [np.flatnonzero(table.missing(i)).tolist() for i in range(4)] == [[0, 1], [0], [1], [1]]
+    np.savez(tmp_path / "a.npz", x=[[1, -200]])
+    assert np.isnan(read_table(tmp_path / "a.npz", missing=["-200"]).matrix).tolist() == [[False, True]]
+
+
+def test_skipped_rows_may_hold_anything(tmp_path):
+    (tmp_path / "a.csv").write_text('7,8,9\n"open\n' + CLEAN)
+    table = read_table(tmp_path / "a.csv", skip_rows=2)
+    assert (table.names, table.row_numbers.tolist()) == (("length", "weight", "tree"), [4, 5, 6, 7])
+
+
+def test_arff(read):
+    head = "% trees\n@RELATION t\n@attribute 'full size' REAL\n@attribute day date 'yyyy-MM-dd'\n"
+    head += "@ATTRIBUTE\tgrade\t{1,5,'é 9'}\n@data\n"
+    table = read(head + "1.5,1970-01-03,5\n?,?,1\n{0 2, 1 1970-01-02}\n", "a.ARFF")
+    assert table.names == ("full size", "day", "grade")
+    assert [table.kind(i) for i in range(3)] == ["number", "date", "category"]
+    np.testing.assert_equal([table.numbers(0), table.numbers(1, "date")], [[1.5, np.nan, 2], [2, np.nan, 1]])
+    with pytest.raises(SamnetError, match=r"cannot be read as ARFF.*data row 1"):
+        read(head + "1.5,1970-01-03,7%\n", "a.arff")
 
 
 def test_npz_images_flatten_and_stay_bytes(tmp_path):
@@ -172,3 +243,9 @@ def test_limits_hold_for_both_formats(read, tmp_path, monkeypatch, unit):
     for attempt in (lambda: read(CLEAN), lambda: read_table(tmp_path / "a.npz")):
         with pytest.raises(SamnetError, match=f"the limit is 2 {unit}"):
             attempt()
+
+
+def test_a_file_at_the_limits_is_read(read, monkeypatch):
+    for unit, size in {"rows": 4, "columns": 3, "cells": 12}.items():
+        monkeypatch.setitem(limits.LIMITS, unit, size)
+    assert len(read("Trees\n\n" + CLEAN + "\n")) == 4

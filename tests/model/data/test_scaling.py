@@ -35,10 +35,13 @@ def scaled(column):
 
 
 def test_stored_form_is_stable(read):
-    train = read("size,site,tree,y\n0,7,oak,1\n2,7,Elm,2\n8,7,oak,3\n?,7,OAK,4\n")
+    train = read("size,site,tree,y\n0,7,oak,1\n2,7,Elm,2\n8,7,oak,3\n?,7, oak,4\n")
     scaling = InputScaling.fit(train, targets=[3])
-    assert json.loads(json.dumps(scaling.to_dict())) == STORED
-    assert InputScaling.from_dict(STORED) == scaling
+    first, *rest = STORED["columns"]
+    file_format = {"separator": ",", "decimal_mark": "", "missing": [], "skip_rows": 0, "unit_rows": 0}
+    record = STORED | {"columns": [first | {"whole": True}, *rest], "format": file_format}
+    assert json.loads(json.dumps(scaling.to_dict())) == record
+    assert InputScaling.from_dict(record) == scaling
     assert scaling.names == ["size", "tree=oak", "tree=Elm"]
 
 
@@ -88,6 +91,24 @@ def test_far_outliers_squash_nothing(bulk, outliers):
     assert np.ptp(TargetScaling.fit(column, "regression").transform(bulk)) > 0.7
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_rare_large_values_keep_their_order_and_can_be_predicted(sign):
+    bulk, faults = np.linspace(1, 2, 500), np.r_[np.linspace(30, 35, 10), np.linspace(200, 240, 10)]
+    column = sign * np.r_[bulk, faults, 1e9]
+    assert (sign * np.diff(scaled(column)) > 0).all() and np.ptp(scaled(column)[:500]) > 0.8
+    targets = TargetScaling.fit(column, "regression")
+    answers = targets.inverse(np.round(targets.transform(column) * 256) / 256)[:, 0]
+    np.testing.assert_allclose(answers[:-1], column[:-1], rtol=0.07)
+    assert abs(answers[-1]) < 300  # the stray one
+    assert TargetScaling.from_dict(json.loads(json.dumps(targets.to_dict()))) == targets
+
+
+def test_more_inputs_than_a_layer_holds_are_refused():
+    assert InputScaling.fit(np.eye(2, 8192)).width == 8192
+    with pytest.raises(SamnetError, match="the limit is 8,192 inputs"):
+        InputScaling.fit(np.eye(2, 8193))
+
+
 @pytest.mark.parametrize("rare", [[1], [1] * 5, [3, 40, 90, 160, 255]])
 def test_sparse_columns_keep_their_values(rare):
     column = np.array([0] * 1000 + rare, dtype=np.uint8)
@@ -128,7 +149,11 @@ def test_labels_keep_their_spelling(read):
 
 @pytest.mark.parametrize(
     "change",
-    [{"low": 9}, {"high": float("nan")}, {"fill": "2"}, {"kind": "x"}, {"name": "y"}, {"kind": "category"}],
+    [
+        *({"low": 9}, {"high": float("nan")}, {"fill": "2"}, {"kind": "x"}, {"name": "y"}),
+        *({"kind": "category"}, {"bends": [{"value": 9, "unit": 0.5}]}, {"bends": [1]}, {"whole": 1}),
+        *({"cycles": ["day"]}, {"kind": "date", "cycles": ["moon"]}, {"day_first": "yes"}),
+    ],
 )
 def test_damaged_input_scaling_is_refused(change):
     first, *rest = STORED["columns"]

@@ -1,0 +1,140 @@
+"""Dates and times, as days: since 1970, or since midnight. With no zone a time is UTC on every machine."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+DAY = 86_400  # seconds
+
+_EPOCH = date(1970, 1, 1)
+_LATEST_SHORT_YEAR = 2049
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
+_CLOCK = re.compile(
+    r"(?<!\d)(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-6]\d(?:[.,]\d+)?))?(?!\d)(?: ?([ap])\.?m\.?)?"
+    r"(?: ?(?:z|utc|gmt))?(?: ?([-+])(\d\d)(?::?(\d\d))?(?!\d))?",
+    re.IGNORECASE | re.ASCII,
+)
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,.]? ")
+_FORMS = [
+    re.compile(form.replace("NAME", "(?P<m>[a-z]{3,9})").replace("YEAR", r"(?P<y>\d\d|\d{4})"), re.ASCII)
+    for form in (
+        r"(?P<d>\d\d?)(?P<either>[-/])(?P<m>\d\d?)(?P=either)YEAR",
+        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+        r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})",
+        r"(?P<d>\d\d)\.(?P<m>\d\d)\.(?P<y>\d\d)",
+        r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
+        r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)",
+        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?NAME[-/., ]*YEAR",
+        r"NAME[-. ]+(?:(?P<d>\d\d?)(?:st|nd|rd|th)?[-, ]+)?(?P<y>\d{4})",
+    )
+]
+
+
+class Fields(NamedTuple):
+    day: float = nan
+    month: float = nan
+    year: float = nan  # below 100 if the cell leaves out the century
+    either_order: bool = False  # as in 01/02/2024, where `day` may be the month
+    seconds: float = 0.0
+
+
+def parse_time(text: str) -> float:
+    """A time of day or a duration, or NaN."""
+    clock = _CLOCK.fullmatch(text)
+    return _seconds(clock) / DAY if clock else nan
+
+
+def _seconds(clock: re.Match[str]) -> float:
+    hours, minutes, seconds, half, sign, zone_hours, zone_minutes = clock.groups("")
+    hour = int(hours) % 12 + 12 * (half in "pP") if half else int(hours)
+    zone = int(f"{sign}1") * (60 * int(zone_hours) + int(zone_minutes or 0)) if sign else 0
+    return 60 * (60 * hour + float(minutes) - zone) + float(seconds.replace(",", ".") or 0)
+
+
+def split_date(text: str) -> Fields:
+    if not 6 <= len(text) <= 60:
+        return Fields()
+    if text[:4].isdigit() and (text[4] == text[7:8] == "-" or text[8:9] == "T"):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return Fields(1, 1, 1970, False, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    if not (clock := _CLOCK.search(text)):
+        return _split_day(text)
+    day = text[: clock.start()].removesuffix(" at ").rstrip(" T_,:") + text[clock.end() :]
+    return Fields(*_split_day(day)[:4], _seconds(clock))
+
+
+@lru_cache(maxsize=4096)  # a log repeats each day many times
+def _split_day(text: str) -> Fields:
+    text = _WEEKDAY.sub("", text.lower())
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            found = match.groupdict()
+            month = int(found["m"]) if found["m"].isdigit() else _MONTH_NUMBERS.get(found["m"], nan)
+            return Fields(int(found.get("d") or 1), month, int(found["y"]), "either" in found)
+    return Fields()
+
+
+def is_moment(text: str) -> bool:
+    """Whether tidy text has the form of a date or a time."""
+    return split_date(text).month > 0 or _CLOCK.fullmatch(text) is not None
+
+
+def spell_date(days: float) -> str:
+    return (_EPOCH + timedelta(np.floor(days))).isoformat()
+
+
+class Dates:
+    """The cells of a column, read as dates together: one cell can show how to read the others."""
+
+    def __init__(self, cells: list[str]) -> None:
+        fields = np.array([split_date(cell) for cell in cells], np.float64).reshape(-1, len(Fields._fields))
+        self._day, self._month, self._year, either_order, self._seconds = fields.T
+        self._either = either_order > 0
+        first, second = (~np.isnan(self._days(order, self._year)) for order in (True, False))
+        lead = int(first.sum()) - int(second.sum())
+        self.day_first = lead > 0 if lead else None  # as far as the cells prove it
+        self.valid = second if lead < 0 else first
+        self.order_matters = self._either & (self._day != self._month)
+
+    def read(self, day_first: bool | None, span: tuple[float, float] | None) -> tuple[np.ndarray, ...]:
+        """The days, where their order is in doubt, and where their year is. `span` is that of training."""
+        short = self.valid & (self._year < 100)
+        year, doubtful_year = self._year.copy(), np.zeros_like(short)
+        if short.any():
+            first, last = 1970 + np.array(span) / 365.2425 if span else self._likely_years(short)
+            start = np.ceil((first + last) / 2 - 50.5)
+            year[short] = start + (year[short] - start) % 100
+            doubtful_year = short & (last - first > (100 if span else 90))
+        days = self._days(day_first is not False, year)
+        if not span and short.any() and self._either[short].all():
+            year_first = _calendar(2000 + self._day, self._month, self._year)[short]
+            doubtful_year |= short & (4 * np.ptp(year_first) < np.ptp(days[short]))  # as in 24-01-31
+        return days, self.order_matters & (day_first is None), doubtful_year
+
+    def _likely_years(self, short: np.ndarray) -> tuple[float, float]:
+        """Those written in full, or else the shortest stretch that holds every two-digit year."""
+        if len(full := self._year[self.valid & ~short]):
+            return full.min(), full.max()
+        years = np.unique(self._year[short])
+        gaps = np.diff(years, append=years[0] + 100)
+        last = _LATEST_SHORT_YEAR - (_LATEST_SHORT_YEAR - years[gaps.argmax()]) % 100
+        return last - (100 - gaps.max()), last
+
+    def _days(self, day_first: bool, year: np.ndarray) -> np.ndarray:
+        swap = self._either & (not day_first)
+        month, day = np.where(swap, self._day, self._month), np.where(swap, self._month, self._day)
+        return (_calendar(year, month, day) * DAY + self._seconds) / DAY
+
+
+def _calendar(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    """Days since 1970, or NaN where there is no such day."""
+    months = np.nan_to_num((year - 1970) * 12 + month - 1).astype(np.int64)
+    start, end = ((months + n).astype("datetime64[M]").astype("datetime64[D]").astype(float) for n in (0, 1))
+    return np.where((month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start), start + day - 1, nan)
