@@ -51,6 +51,7 @@ def diagnose(message: str, evidence: Evidence) -> Lead:
         reason, modules = "one of the core's own assertions failed", broken[1]
     else:
         reason, modules = next(entry[1:] for entry in _BY_MESSAGE if re.search(entry[0], message))
+    modules = modules.replace("sam_neuron", "sam_neuron sam_cell")
     other_engine = "parallel_" if evidence.lanes else "folded_"
     return Lead(reason, [name for name in modules.split() if not name.startswith(other_engine)])
 

@@ -81,7 +81,7 @@ class Answer(NamedTuple):
     beats: list[int]
     runs: int  # of a sample, by the trace port
     signature: int | None
-    clocks: int  # from the packet's first beat to the result's last; 0 if the core hung
+    clocks: int  # from the packet's first beat to the result's last; 0 if the player gave up waiting
 
 
 @dataclass(frozen=True)

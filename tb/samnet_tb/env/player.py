@@ -5,7 +5,7 @@ address, the beats in a packet, and the clocks to wait for one answer. Each writ
 packet its foreseen signature and its beats.
 
 The answers are lines of hexadecimal numbers. An access gives its response and its data. A packet gives its
-result's beats, the times that a sample ran, the signature, and its clocks, which are 0 if the core hung.
+result's beats, the times that a sample ran, the signature, and its clocks, which are 0 if it never ended.
 """
 
 from pathlib import Path

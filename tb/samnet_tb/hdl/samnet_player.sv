@@ -91,6 +91,11 @@ module samnet_player
     pins_o <= agents_i;
   endtask
 
+  task automatic abandon_item;
+    if (kind == Exchange) $fdisplay(answers, "%h %h 0", runs, signature);
+    stop();
+  endtask
+
   task automatic go_on(input logic wanted);
     answered_o <= answered_o + 1;
     if (wanted && 64'(answered_o) + 1 < items) offer_item(answered_o + 1);
@@ -107,12 +112,14 @@ module samnet_player
       runs++;
       signature = signature_i;
     end
-    if (result_valid_i) begin
+    if (ran_i && signature !== foreseen) begin
+      abandon_item();
+    end else if (result_valid_i) begin
       $fwrite(answers, "%h ", result_i);
       result_beats++;
       if (result_last_i || result_beats > Outputs) begin
         $fdisplay(answers, "%h %h %h", runs, signature, 32'(waited - first_beat_at + 1));
-        go_on(beats_sent == beats && runs == Probed && (Probed == 0 || signature === foreseen));
+        go_on(beats_sent == beats && runs == Probed);
       end
     end
   endtask
@@ -132,8 +139,7 @@ module samnet_player
         offer_item(0);
       end
     end else if (!agents_i.rst_n || waited == patience) begin
-      if (kind == Exchange) $fdisplay(answers, "%h %h 0", runs, signature);
-      stop();
+      abandon_item();
     end else begin
       waited++;
       if (kind == Exchange) begin

@@ -13,7 +13,7 @@ module samnet_trace_monitor
     input  trace_t      trace_i[Channels],
     input  logic        begins_i,
     input  logic        ends_i,
-    output logic        ran_o = 1'b0,  // for one clock after each sample
+    output logic        ran_o = 1'b0,  // for one clock after each sample, or after its first X
     output logic [63:0] signature_o,
     input  logic        dump_i         // a rising edge writes the list to samnet_record.hex
 );
@@ -29,8 +29,9 @@ module samnet_trace_monitor
 
   longint written_in[Parameters];  // a step, counted through all samples
   longint first_step = 1;
-  logic [63:0] signature;
+  logic [63:0] signature = '0;
   logic running = 1'b0;
+  logic given_up = 1'b0;  // on a sample with an X, before that spreads to the engine's control and hides its origin
 
   // This sample's events: the step, the column, the value, and the value that a write replaced.
   logic [127:0] listed[$];
@@ -73,7 +74,7 @@ module samnet_trace_monitor
     trace_t traced;
     logic is_write, possible;
     if (begins_i) begin
-      running = 1'b1;
+      {running, given_up} = 2'b10;
       signature = shadow_sum;
       first_step += 64'(Steps);
       listed.delete();
@@ -87,14 +88,15 @@ module samnet_trace_monitor
         if (possible === 1'b1) begin
           if (is_write) note_write(32'(traced.step), traced.index, traced.value);
           else note_neuron(32'(traced.step), traced.index, traced.value);
-        end else if (rst_ni) begin
+        end else if (rst_ni && !(running && $isunknown(signature))) begin
           $fatal(1, "an impossible event on the trace port, %0s a sample: valid %b, %0s %0d, step %0d",
                  running ? "in" : "outside", traced.valid, is_write ? "parameter" : "neuron", traced.index,
                  traced.step);
         end
       end
     end
-    ran_o <= rst_ni && ends_i;
+    ran_o <= rst_ni && !given_up && (ends_i || (running && $isunknown(signature)));
+    given_up = rst_ni && (given_up || (running && $isunknown(signature)));
     signature_o <= signature;
     if (ends_i || !rst_ni) running = 1'b0;
   end

@@ -170,7 +170,7 @@ def test_a_missing_saturation_is_recognised():
     network = replace(initial_network(CONFIG), parameters=np.full(SHAPE.parameters, -(2**17), np.int32))
     assert lead(replace(network, shape=narrow), table(network)) == (
         "the model's potential saturates here",
-        ["sam_saturate", "sam_neuron"],
+        ["sam_saturate", "sam_neuron", "sam_cell"],
     )
 
 

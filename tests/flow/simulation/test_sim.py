@@ -89,7 +89,7 @@ FAULTS = {
         PLACE + r"layer 1, neuron \d+, potential: expected -?\d+ .*, actual -?\d+",
     ),
     "weight": (
-        ("learn_weight_step", "+ StepBits'(halves[0])", ""),
+        ("learn_weight_step", " + FineBits'(rounding_i)", ""),
         PLACE + r"layer \d, neuron \d+, synapse \d+, which was -?\d+: expected -?\d+ .*, actual -?\d+",
     ),
     "threshold": (
@@ -108,7 +108,7 @@ FAULTS = {
     "Z at a pin": (("nfr_decoder", "rejected_q ? '1 : BeatBits'(code_q)", "'z"), "X or Z in the result"),
     "assertion": (
         ("nfr_decoder", "endmodule", "always @(posedge clk_i) mine: assert (tvalid_o !== 1); endmodule"),
-        r"nfr_decoder.sv:\d+: .ssertion failed in \S+\.mine(?s:.*)look at: nfr_decoder",
+        r"nfr_decoder.sv:\d+: .ssertion failed in \S+u_decoder(?s:.*)look at: nfr_decoder",
     ),
     "read-back": (
         ("samnet_registers", "32'(parameter_i)", "32'(parameter_i) ^ 1"),
