@@ -59,13 +59,17 @@ package samnet_pkg;
     logic packet_ended;       // the next count is a packet's first
     logic start;              // with packet_ended: run the sample
     logic train;              // holds through the sample
+    logic frame_loaded;       // with Frames: run one step; the sample's first comes with start
+    logic in_sequence;        // with Frames: new counts leave the encoders' phases as they are
+    logic abandon;            // with Frames, between steps: the sample gets no last step
     logic tally_next;         // show the next output neuron's tally
     logic parameter_request;  // never during a sample; holds until parameter_done
     logic parameter_write;
   } command_t;
 
-  // From the engine to the core. All are pulses.
+  // From the engine to the core. All but the first are pulses.
   typedef struct packed {
+    logic wants_frame;          // with Frames: the next frame's counts may come; falls after frame_loaded
     logic step_ends;
     logic sample_ends;          // the first output neuron's tally is ready in the next clock
     logic dither_next;          // once a training step; its level and rounding are ready two clocks later
@@ -117,6 +121,12 @@ package samnet_pkg;
   // Width of an index that picks one of `count` things.
   function automatic int index_bits(int count);
     return larger($clog2(count), 1);
+  endfunction
+
+  // Of an output neuron's count of spikes. A sequence's stops at its largest value, which keeps a result's
+  // top bit clear.
+  function automatic int tally_bits(bit frames, int tc, int nc);
+    return frames ? $clog2(32767 / nc + 2) - 1 : $clog2(tc + 1);
   endfunction
 
   function automatic int step_bits(int frac_bits);

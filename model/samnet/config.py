@@ -56,6 +56,7 @@ class Shape:
     weight_bits: int = 18
     potential_bits: int = 24
     settle: int = _ONE_WINDOW  # steps before the tc that are decoded; by default, tc
+    frames: bool = field(default=False, kw_only=True)  # a sample is a sequence, with new inputs at every step
 
     def __post_init__(self) -> None:
         if self.settle is None:
@@ -97,7 +98,7 @@ class Shape:
 
     @property
     def steps(self) -> int:
-        """Time steps in a sample."""
+        """Time steps in a sample. With frames it is only a nominal length, for budgets."""
         return self.settle + self.tc
 
     @property
@@ -108,6 +109,11 @@ class Shape:
     @property
     def output_levels(self) -> int:
         return self.output_nc * self.tc
+
+    @property
+    def largest_tally(self) -> int:
+        """Where an output neuron's count of spikes stops."""
+        return 2 ** ((MAX_CODE // self.output_nc + 1).bit_length() - 1) - 1 if self.frames else self.tc
 
     @property
     def clock_limit(self) -> int:
@@ -128,6 +134,7 @@ class Shape:
             "OutputNc": self.output_nc,
             "Tc": self.tc,
             "Settle": self.settle,
+            "Frames": int(self.frames),
             "FracBits": self.frac_bits,
             "WeightBits": self.weight_bits,
             "PotentialBits": self.potential_bits,

@@ -14,6 +14,7 @@ module samnet_core
     parameter int OutputNc      = 5,
     parameter int Tc            = 20,  // time steps in the code's window, and at the end of a sample
     parameter int Settle        = Tc,  // time steps before those
+    parameter int Frames        = 0,   // 1 takes sequences, with a frame of inputs for each time step
     parameter int FracBits      = 16,
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
@@ -116,6 +117,7 @@ module samnet_core
       .OutputNc         (OutputNc),
       .Tc               (Tc),
       .Settle           (Settle),
+      .Frames           (Frames),
       .FracBits         (FracBits),
       .WeightBits       (WeightBits),
       .PotentialBits    (PotentialBits),

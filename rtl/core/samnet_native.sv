@@ -12,6 +12,7 @@ module samnet_native
     parameter int OutputNc      = 5,
     parameter int Tc            = 20,  // time steps in the code's window, and at the end of a sample
     parameter int Settle        = Tc,  // time steps before those
+    parameter int Frames        = 0,   // 1 takes sequences, with a frame of inputs for each time step
     parameter int FracBits      = 16,
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
@@ -65,6 +66,7 @@ module samnet_native
   localparam int OutputNeurons = Outputs * OutputNc;
   localparam int Parameters = parameters_below(Sizes, Layers + 1);
   localparam int CountBits = $clog2(Tc + 1);
+  localparam int TallyBits = tally_bits(Frames != 0, Tc, larger(OutputNc, 1));
 
   localparam int Widest =
       larger(larger(larger(InputNeurons, OutputNeurons), Hidden1), larger(Hidden2, Hidden3));
@@ -98,27 +100,21 @@ module samnet_native
   logic [index_bits(Parameters)-1:0] parameter_index;
   logic signed [WeightBits-1:0] parameter_value;
 
-  logic [CountBits-1:0] count, tally;
+  logic [CountBits-1:0] count;
+  logic [TallyBits-1:0] tally;
   logic count_is_input, count_is_teacher, tally_next;
-  logic packet_ended, packet_sound, train, start, reject, unloaded;
+  logic packet_ended, train, start, answer, reject, result_taken, unloaded, busy;
+  logic frame_loaded, in_sequence, receiving;
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic wants_frame;  // a core for rows has no use for it
+  /* verilator lint_on UNUSEDSIGNAL */
   logic step_ends, sample_ends, dither_next, weight_saturated, potential_saturated;
 
-  // From a packet's last beat until its sample has run, and until its result has been taken.
-  logic busy_q, owes_result_q;
-
-  assign start  = packet_ended && packet_sound && !unloaded;
-  assign reject = packet_ended && !start;
-
-  always_ff @(posedge clk_i) begin
-    if (s_axis_tvalid && s_axis_tready && s_axis_tlast) {busy_q, owes_result_q} <= '1;
-    if (sample_ends || reject) busy_q <= 1'b0;
-    if (m_axis_tvalid && m_axis_tready && m_axis_tlast) owes_result_q <= 1'b0;
-    if (!rst_ni) {busy_q, owes_result_q} <= '0;
-  end
+  assign result_taken = m_axis_tvalid && m_axis_tready && m_axis_tlast;
 
   samnet_registers #(
       .ShapeWords({
-        {16'd0, 16'(Settle)},
+        {15'd0, Frames != 0, 16'(Settle)},
         {8'd0, 8'(PotentialBits), 8'(WeightBits), 8'(FracBits)},
         {16'(OutputNc), 16'(InputNc)},
         {16'(Tc), 16'(Hidden3)},
@@ -141,7 +137,8 @@ module samnet_native
       .refused_o,
       .read_data_o,
       .learns_i           (start && train),
-      .busy_i             (busy_q),
+      .busy_i             (busy),
+      .receiving_i        (receiving),
       .counters_i         (counters),
       .dither_next_i      (dither_next),
       .unloaded_o         (unloaded),
@@ -168,32 +165,94 @@ module samnet_native
     );
   end
 
-  nfr_receiver #(
-      .Inputs  (Inputs),
-      .Outputs (Outputs),
-      .InputNc (InputNc),
-      .OutputNc(OutputNc),
-      .Tc      (Tc)
-  ) u_receiver (
-      .clk_i,
-      .rst_ni,
-      .open_i            (!owes_result_q && !open_i),
-      .tdata_i           (s_axis_tdata),
-      .tlast_i           (s_axis_tlast),
-      .tvalid_i          (s_axis_tvalid),
-      .tready_o          (s_axis_tready),
-      .count_o           (count),
-      .count_is_input_o  (count_is_input),
-      .count_is_teacher_o(count_is_teacher),
-      .ended_o           (packet_ended),
-      .sound_o           (packet_sound),
-      .targets_o         (train)
-  );
+  if (Frames != 0) begin : gen_frames
+    samnet_frames #(
+        .Inputs  (Inputs),
+        .Outputs (Outputs),
+        .InputNc (InputNc),
+        .OutputNc(OutputNc),
+        .Tc      (Tc),
+        .Settle  (Settle)
+    ) u_frames (
+        .clk_i,
+        .rst_ni,
+        .open_i            (!open_i),
+        .unloaded_i        (unloaded),
+        .tdata_i           (s_axis_tdata),
+        .tlast_i           (s_axis_tlast),
+        .tvalid_i          (s_axis_tvalid),
+        .tready_o          (s_axis_tready),
+        .count_o           (count),
+        .count_is_input_o  (count_is_input),
+        .count_is_teacher_o(count_is_teacher),
+        .counts_ended_o    (packet_ended),
+        .wants_frame_i     (wants_frame),
+        .frame_loaded_o    (frame_loaded),
+        .in_sequence_o     (in_sequence),
+        .train_o           (train),
+        .step_ends_i       (step_ends),
+        .timing_o          (timing),
+        .answer_o          (answer),
+        .reject_o          (reject),
+        .result_taken_i    (result_taken),
+        .receiving_o       (receiving),
+        .busy_o            (busy)
+    );
 
-  nfr_decoder #(.Outputs(Outputs), .Nc(OutputNc), .Tc(Tc)) u_decoder (
+    assign start = frame_loaded && !in_sequence;
+  end else begin : gen_rows
+    logic packet_sound;
+
+    // From a packet's last beat until its sample has run, and until its result has been taken.
+    logic busy_q, owes_result_q;
+
+    assign start  = packet_ended && packet_sound && !unloaded;
+    assign reject = packet_ended && !start;
+    assign answer = sample_ends;
+    assign busy = busy_q;
+    assign {frame_loaded, in_sequence, receiving} = '0;
+
+    always_ff @(posedge clk_i) begin
+      if (s_axis_tvalid && s_axis_tready && s_axis_tlast) {busy_q, owes_result_q} <= '1;
+      if (sample_ends || reject) busy_q <= 1'b0;
+      if (result_taken) owes_result_q <= 1'b0;
+      if (!rst_ni) {busy_q, owes_result_q} <= '0;
+    end
+
+    nfr_receiver #(
+        .Inputs  (Inputs),
+        .Outputs (Outputs),
+        .InputNc (InputNc),
+        .OutputNc(OutputNc),
+        .Tc      (Tc)
+    ) u_receiver (
+        .clk_i,
+        .rst_ni,
+        .open_i            (!owes_result_q && !open_i),
+        .tdata_i           (s_axis_tdata),
+        .tlast_i           (s_axis_tlast),
+        .tvalid_i          (s_axis_tvalid),
+        .tready_o          (s_axis_tready),
+        .count_o           (count),
+        .count_is_input_o  (count_is_input),
+        .count_is_teacher_o(count_is_teacher),
+        .ended_o           (packet_ended),
+        .sound_o           (packet_sound),
+        .targets_o         (train)
+    );
+
+    samnet_timing #(.Tc(Tc), .Settle(Settle)) u_timing (
+        .clk_i,
+        .start_i    (start),
+        .step_ends_i(step_ends),
+        .timing_o   (timing)
+    );
+  end
+
+  nfr_decoder #(.Outputs(Outputs), .Nc(OutputNc), .Tc(2 ** TallyBits - 1)) u_decoder (
       .clk_i,
       .rst_ni,
-      .start_i     (sample_ends),
+      .start_i     (answer),
       .reject_i    (reject),
       .tally_i     (tally),
       .tally_next_o(tally_next),
@@ -201,13 +260,6 @@ module samnet_native
       .tlast_o     (m_axis_tlast),
       .tvalid_o    (m_axis_tvalid),
       .tready_i    (m_axis_tready)
-  );
-
-  samnet_timing #(.Tc(Tc), .Settle(Settle)) u_timing (
-      .clk_i,
-      .start_i    (start),
-      .step_ends_i(step_ends),
-      .timing_o   (timing)
   );
 
   command_t command;
@@ -218,10 +270,14 @@ module samnet_native
   assign command.packet_ended = packet_ended;
   assign command.start = start;
   assign command.train = train;
+  assign command.frame_loaded = frame_loaded;
+  assign command.in_sequence = in_sequence;
+  assign command.abandon = reject && in_sequence;
   assign command.tally_next = tally_next;
   assign command.parameter_request = parameter_request;
   assign command.parameter_write = write_i;
 
+  assign wants_frame = report.wants_frame;
   assign step_ends = report.step_ends;
   assign sample_ends = report.sample_ends;
   assign dither_next = report.dither_next;
@@ -231,7 +287,7 @@ module samnet_native
 
   assign trace_begins_o = start;
 
-  always_ff @(posedge clk_i) trace_ends_o <= rst_ni && sample_ends;
+  always_ff @(posedge clk_i) trace_ends_o <= rst_ni && (sample_ends || command.abandon);
 
   if (Lanes > 0) begin : gen_folded
     folded_engine #(
@@ -239,6 +295,8 @@ module samnet_native
         .Layers        (Layers),
         .Tc            (Tc),
         .Settle        (Settle),
+        .Frames        (Frames != 0),
+        .TallyBits     (TallyBits),
         .FracBits      (FracBits),
         .WeightBits    (WeightBits),
         .PotentialBits (PotentialBits),
@@ -266,6 +324,8 @@ module samnet_native
         .Sizes        (Sizes),
         .Layers       (Layers),
         .Tc           (Tc),
+        .Frames       (Frames != 0),
+        .TallyBits    (TallyBits),
         .FracBits     (FracBits),
         .WeightBits   (WeightBits),
         .PotentialBits(PotentialBits),
@@ -290,9 +350,9 @@ module samnet_native
 `ifndef SYNTHESIS
   always @(posedge clk_i) begin
     if (rst_ni) begin
-      steps_belong_to_a_sample: assert (busy_q || !(step_ends || dither_next));
+      steps_belong_to_a_sample: assert (busy || !(step_ends || dither_next));
       a_sample_ends_with_its_last_step: assert (sample_ends == (step_ends && timing.last));
-      parameters_are_not_accessed_in_a_sample: assert (!(parameter_request && busy_q));
+      parameters_are_not_accessed_in_a_sample: assert (!(parameter_request && busy));
       only_requests_are_answered: assert (parameter_request || !parameter_done);
     end
   end

@@ -22,6 +22,7 @@ module samnet_registers
     output logic [           31:0] read_data_o,
 
     input logic            busy_i,        // a sample is running
+    input logic            receiving_i,   // a sequence, which may never end, so what would wait is refused
     input logic            learns_i,      // a sample with targets starts
     input logic [4*32-1:0] counters_i,
     input logic            dither_next_i,
@@ -98,11 +99,11 @@ module samnet_registers
     in_window_q <= in_window;
     parameter_index_o <= IndexBits'(word - WordBits'(Window));
     refused_o <= write_i ?
-        write_strobes_i != '1 || !(in_window ? value_fits : in_registers && writable) :
-        !(in_window || (in_registers && readable));
+        write_strobes_i != '1 || !(in_window ? value_fits : in_registers && writable) || receiving_i :
+        !(in_window ? !receiving_i : in_registers && readable);
   end
 
-  assign may_proceed = decoded_q && (!busy_i || !(write_i || in_window_q));
+  assign may_proceed = decoded_q && (!busy_i || receiving_i || !(write_i || in_window_q));
   assign parameter_request_o = may_proceed && in_window_q && !refused_o;
   assign done_o = parameter_request_o ? parameter_done_i : may_proceed;
   assign store = may_proceed && write_i && !in_window_q && !refused_o;

@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> None:
         Shape(2, (40,), 1, 5, 5, 20),
         Shape(1, (1,), 1, 1, 1, 1, frac_bits=12, weight_bits=14, potential_bits=16),
         Shape(3, (7, 16, 2), 2, 3, 4, 8, frac_bits=20, weight_bits=22, potential_bits=27),
+        Shape(5, (9, 3), 12, 1, 1, 64, frac_bits=14, weight_bits=16, settle=0, frames=True),
     ]
     tool = programs.require("verilator")
     # A user's file may hold several modules, under any name.

@@ -12,19 +12,20 @@ class Activity(NamedTuple):
     spikes: tuple[float, ...]
     errors: tuple[float, ...]  # each updates one neuron's weights and threshold
     learning_steps: float  # in which an output erred
+    steps: float
 
     @classmethod
     def worst(cls, shape: Shape) -> Self:
         """Every neuron fires and errs at every step."""
         every = tuple(size * shape.steps for size in shape.sizes)
-        return cls(every, (0, *every[1:]), shape.steps)
+        return cls(every, (0, *every[1:]), shape.steps, shape.steps)
 
     @classmethod
     def typical(cls, shape: Shape) -> Self:
         """For choices that must follow from the shape alone: a quarter fire, and a tenth of steps learn."""
         learning = shape.steps / 10
         errors = (0, *(learning * size / 8 for size in shape.hidden), 1.5 * learning)
-        return cls(tuple(size * shape.steps / 4 for size in shape.sizes), errors, learning)
+        return cls(tuple(size * shape.steps / 4 for size in shape.sizes), errors, learning, shape.steps)
 
     def without_learning(self) -> Self:
         return self._replace(errors=(0,) * len(self.errors), learning_steps=0)

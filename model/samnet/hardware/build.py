@@ -79,19 +79,30 @@ class Build:
 
     def clocks(self, activity: Activity, training: bool = True) -> float:
         """For one sample, from its first beat to its result's last."""
-        shape, sizes = self.shape, self.shape.sizes
-        streams = sizes[0] + shape.inputs + (1 + training) * (sizes[-1] + shape.outputs) + 2
+        shape, sizes, steps = self.shape, self.shape.sizes, activity.steps
         activity = activity if training else activity.without_learning()
+        streams = sizes[0] + (1 + training) * sizes[-1] + shape.outputs + 4
+        frame = (sizes[0] + 3) * shape.frames
         if not self.lanes:
-            return streams + 3 * shape.layers * shape.steps + (2 * shape.layers - 1) * activity.learning_steps
-        forward = 0.0
-        for spikes, size, blocks in zip(activity.spikes, sizes[1:], self.blocks, strict=False):
-            walk = spikes / shape.steps + 1
-            forward += (blocks - 1) * max(walk, self.lanes) + max(walk, size - (blocks - 1) * self.lanes) + 7
-        step = max(forward, sizes[0] + 3)
+            return (
+                streams
+                + steps * (frame + 3 * shape.layers)
+                + (2 * shape.layers - 1) * activity.learning_steps
+            )
+        # A layer's first block is walked while the last block of the layer before it is dealt out.
+        walks = [spikes / steps + 1 for spikes in activity.spikes[:-1]]
+        lasts = [(size - 1) % self.lanes + 1 for size in sizes[1:]]
+        forward = max(walks[0], lasts[-1]) + sum(
+            max(walk, last + 5) for walk, last in zip(walks[1:], lasts, strict=False)
+        )
+        forward += sum(
+            (blocks - 1) * max(walk, self.lanes) for walk, blocks in zip(walks, self.blocks, strict=True)
+        )
+        step = max(forward, frame + sizes[0] + 1)
         columns = zip(activity.errors[1:], sizes, strict=False)
-        learning = sum(errors * ((1 + self.single_port) * (senders + 1) + 3) for errors, senders in columns)
-        return streams + sizes[0] + shape.steps * step + learning + 16 * activity.learning_steps
+        learning = sum(errors * ((1 + self.single_port) * senders + 2) for errors, senders in columns)
+        # The first step's encoding overlaps nothing.
+        return streams + min(sizes[0], forward) + 8 + steps * step + learning + 22 * activity.learning_steps
 
     def _luts(self, family: Family) -> int:
         shape = self.shape
@@ -100,7 +111,7 @@ class Build:
             senders, neurons = sum(shape.sizes[:-1]), sum(shape.sizes[1:])
             return 1000 + 90 * shape.synapses + 35 * fed_back + 250 * neurons + 110 * senders
         lane = 62 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
-        return round(950 + 65 * log2(shape.parameters) + lane * self.lanes)
+        return round(950 + 65 * log2(shape.parameters) + lane * self.lanes + 250 * shape.frames)
 
     def _block_rams(self, family: Family) -> int:
         if not self.lanes:
@@ -109,6 +120,7 @@ class Build:
         count_bits, address_bits = shape.tc.bit_length(), (self.weight_words - 1).bit_length()
         hidden_layers = min(len(shape.hidden), 2)
         feedback_bits = shape.weight_bits - shape.frac_bits + FEEDBACK_FRAC_BITS + max(sizes[2:]).bit_length()
+        output_bits = 2 * count_bits + shape.largest_tally.bit_length() + 3
         memories = [  # depth and width, as in rtl/engines/folded
             (sizes[0], 2 * count_bits),
             (2 * sizes[0], _TRACE_BITS),
@@ -118,7 +130,7 @@ class Build:
             (self.slots, shape.weight_bits),
             (self.slots, feedback_bits),
             (sum(sizes[1:]), self.slots.bit_length() + 2),
-            (sizes[-1] * (sizes[-1] > 10), 3 * count_bits + 3),
+            (sizes[-1] * (sizes[-1] * output_bits > 200), output_bits),
         ]
         words, bits = self.weight_words, shape.weight_bits
         # Lanes share a block RAM only at its full width, where it has a write mask.

@@ -71,7 +71,7 @@ def shape_words(shape: Shape) -> list[int]:
         third | shape.tc << 16,
         shape.input_nc | shape.output_nc << 16,
         shape.frac_bits | shape.weight_bits << 8 | shape.potential_bits << 16,
-        shape.settle,
+        shape.settle | shape.frames << 16,
     ]
 
 
@@ -82,7 +82,17 @@ def shape_from_words(words: Sequence[int]) -> Shape:
     hidden = tuple(size for size in (first, second, third) if size)
     frac_bits, weight_bits, potential_bits, _ = words[4].to_bytes(4, "little")
     return Shape(
-        inputs, hidden, outputs, input_nc, output_nc, tc, frac_bits, weight_bits, potential_bits, words[5]
+        inputs,
+        hidden,
+        outputs,
+        input_nc,
+        output_nc,
+        tc,
+        frac_bits,
+        weight_bits,
+        potential_bits,
+        words[5] & 0xFFFF,
+        frames=bool(words[5] >> 16),
     )
 
 

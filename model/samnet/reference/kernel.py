@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     output_nc: int
     tc: int
     settle: int
+    frames: bool
+    largest_tally: int
     frac_bits: int
     weight_bits: int
     potential_bits: int
@@ -58,6 +60,17 @@ class State(NamedTuple):
     error: Ints
     feedback: Ints
     fired: Ints  # for each layer, a list of the neurons that fired in this step
+
+
+class Samples(NamedTuple):
+    """Sample n is row n of the inputs, held for every step. With frames, the rows from `starts[n]` on."""
+
+    inputs: nfr.Codes
+    targets: nfr.Codes  # with no rows, nothing is learned
+    order: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    lengths: NDArray[np.int64]
+    every: int  # unless it is 0, an answer also comes after this many frames
 
 
 class Record(NamedTuple):
@@ -142,7 +155,7 @@ def _forward(plan: Plan, state: State, parameters: Ints, counters: Counters) -> 
 
 
 @equation
-def _output_errors(plan: Plan, state: State, step: int) -> bool:
+def _output_errors(plan: Plan, state: State, step: int, last_step: bool) -> bool:
     """Returns whether there is any."""
     errors = repeat(0)
     for at in range(plan.start[-2], plan.start[-1], BLOCK):
@@ -150,7 +163,6 @@ def _output_errors(plan: Plan, state: State, step: int) -> bool:
         if plan.timed_errors:
             error = spike - teacher
         elif step >= plan.settle:
-            last_step = step == plan.settle + plan.tc - 1
             error, surplus = learning.count_error(load(state.surplus, at), spike, teacher, last_step)
             store(state.surplus, at, surplus)
         else:
@@ -230,37 +242,51 @@ def _copy(source: Ints, target: Ints) -> None:
         store(target, at, load(source, at))
 
 
+@equation
+def _answer(plan: Plan, state: State, result: nfr.Codes) -> None:
+    """Eq. 30's sum, after which the tallies start again."""
+    at = plan.start[-2]
+    for value in range(len(result)):
+        total = 0
+        for _ in range(plan.output_nc):
+            total += min(state.decoded[_at(at)], plan.largest_tally)
+            state.decoded[_at(at)] = 0
+            at += 1
+        result[value] = total
+
+
 @entry_point(nogil=True, **COMPILER_OPTIONS)
 def run_samples(
     plan: Plan,
     state: State,
     parameters: Ints,
     counters: Counters,
-    inputs: nfr.Codes,
-    targets: nfr.Codes,
-    order: NDArray[np.int64],
+    samples: Samples,
     results: nfr.Codes,
     record: Record,
 ) -> None:
-    """Run `inputs[order]`, and learn unless `targets` is empty."""
-    output, tc = plan.start[-2], plan.tc
-    for position, row in enumerate(order):
+    """Fills a row of `results` for each answer."""
+    inputs, targets, output, tc = samples.inputs, samples.targets, plan.start[-2], plan.tc
+    answers = 0
+    for position, row in enumerate(samples.order):
         for values in (state.potential, state.trace, state.phase, state.surplus, state.decoded):
             for at in range(0, len(values), BLOCK):
                 store(values, at, repeat(0))
         for at in range(0, len(state.own) if is_user_model() else 0, BLOCK):
             store(state.own, at, repeat(0))
-        _spread(inputs[row], plan.input_nc, tc, state.quota, 0)
         if len(targets):
             _spread(targets[row], plan.output_nc, tc, state.quota, output)
-        for step in range(plan.settle + tc):
+        first, steps = (samples.starts[row], samples.lengths[row]) if plan.frames else (row, plan.settle + tc)
+        for step in range(steps):
+            if plan.frames or not step:
+                _spread(inputs[first + step], plan.input_nc, tc, state.quota, 0)
             counters[POTENTIAL_SATURATIONS] += _forward(plan, state, parameters, counters)
             if step >= plan.settle:  # eq. 30
                 for at in range(output, plan.start[-1], BLOCK):
                     store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
             if len(targets):
                 counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
-                if _output_errors(plan, state, step):
+                if _output_errors(plan, state, step, step == steps - 1):
                     counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
             if len(record.signer.events):
                 sign_step(record.signer, position, step, state.spike, state.potential, parameters)
@@ -268,6 +294,6 @@ def run_samples(
                 _copy(state.spike, record.spike[step])
                 _copy(state.potential, record.potential[step])
                 _copy(parameters, record.parameters[step])
-        for value in range(results.shape[1]):
-            first = output + value * plan.output_nc
-            results[position, value] = state.decoded[first : first + plan.output_nc].sum()
+            if step == steps - 1 or (samples.every and (step + 1) % samples.every == 0):
+                _answer(plan, state, results[answers])
+                answers += 1

@@ -8,7 +8,8 @@ and each column has an odd key. The signature is this sum, modulo 2^64:
     key(step) · key(column) · (2^32 + state)  for each neuron, in each step
 
 A state is 2·potential + spike, and the 2^32 makes a state of zero count too. The bench's
-samnet_trace_monitor.sv adds up the same sum from the core's trace port.
+samnet_trace_monitor.sv adds up the same sum from the core's trace port. A sequence may have more steps
+than there are keys: its steps are counted in 16 bits, as on the port, and take the keys in turn.
 """
 
 from typing import NamedTuple
@@ -59,5 +60,5 @@ def sign_step(
             for at in range(block, block + BLOCK):
                 changes += signer.parameter_keys[at] * np.uint64(np.int64(parameters[at]) - signer.shadow[at])
                 signer.shadow[at] = parameters[at]
-    signer.events[sample] += signer.step_keys[step] * (states + changes)
+    signer.events[sample] += signer.step_keys[step % 2**16 % len(signer.step_keys)] * (states + changes)
     signer.drift[sample] += changes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samnet.config import SETTING_FRAC_BITS, Settings, Shape
-from samnet.engine import Order, Saturations, checked_samples
+from samnet.engine import Order, Saturations, checked_period, checked_samples
 from samnet.hardware.activity import Activity
 from samnet.network import Network
 from samnet.reference import kernel, signature
@@ -15,6 +15,7 @@ from samnet.reference.kernel import Ints
 from samnet.reference.nfr import Codes
 from samnet.reference.signature import Signer, Sums
 from samnet.reference.simd import BLOCK
+from samnet.sequences import Inputs, Sequences
 
 
 class SampleRecord(NamedTuple):
@@ -64,7 +65,7 @@ class ReferenceTrainer:
             self._parameters[end - widths[layer] + sizes[layer] : end] = 1
         self._counters = np.zeros(kernel.COUNTERS, np.int64)
         self._counters[kernel.DITHER_STATE] = 1
-        self._samples = 0
+        self._samples = self._steps = 0
         self._no_record = self._record(0)
         self.configure(Settings())
 
@@ -86,7 +87,7 @@ class ReferenceTrainer:
         """Over every sample that this trainer has run."""
         means, layers = (self._counters / max(self._samples, 1)).tolist(), len(self.shape.sizes)
         spikes, errors = (tuple(means[first : first + layers]) for first in (kernel.SPIKES, kernel.ERRORS))
-        return Activity(spikes, errors, means[kernel.LEARNING_STEPS])
+        return Activity(spikes, errors, means[kernel.LEARNING_STEPS], self._steps / max(self._samples, 1))
 
     def configure(self, settings: Settings) -> None:
         shape = self.shape
@@ -104,6 +105,8 @@ class ReferenceTrainer:
             output_nc=shape.output_nc,
             tc=shape.tc,
             settle=shape.settle,
+            frames=shape.frames,
+            largest_tally=shape.largest_tally,
             frac_bits=shape.frac_bits,
             weight_bits=shape.weight_bits,
             potential_bits=shape.potential_bits,
@@ -114,18 +117,25 @@ class ReferenceTrainer:
             dither_mask=settings.dither_mask,
         )
 
-    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
+    def run(self, inputs: Inputs, targets: Codes | None = None, order: Order | None = None) -> Codes:
         return self._run(inputs, targets, order, self._no_record)
 
-    def run_signed(self, inputs: Codes, targets: Codes | None = None) -> tuple[Codes, Sums]:
+    def run_stream(self, frames: Codes, every: int, targets: Codes | None = None) -> Codes:
+        inputs, learned = Sequences.of([frames]), None if targets is None else targets[None]
+        return self._run(inputs, learned, None, self._no_record, checked_period(every))
+
+    def run_signed(self, inputs: Inputs, targets: Codes | None = None) -> tuple[Codes, Sums]:
         """Like `run`, with each sample's signature too."""
         return self._run_signed(inputs, targets, self._no_record)
 
     def run_recorded(self, inputs: Codes, targets: Codes | None = None) -> SampleRecord:
-        """Like `run` for a single sample, keeping every step."""
-        record = self._record(self.shape.steps)
+        """Like `run` for a single sample, a row or [frame, input], keeping every step."""
+        frames = self.shape.frames
+        record = self._record(len(inputs) if frames else self.shape.steps)
         (result,), (signed,) = self._run_signed(
-            inputs[None], None if targets is None else targets[None], record
+            Sequences.of([inputs]) if frames else inputs[None],
+            None if targets is None else targets[None],
+            record,
         )
         return SampleRecord(
             result,
@@ -143,7 +153,7 @@ class ReferenceTrainer:
         of_neurons[self._neuron_at], of_parameters[self._parameter_at] = np.split(keys[steps:], [neurons])
         return keys[:steps], of_neurons, of_parameters
 
-    def _run_signed(self, inputs: Codes, targets: Codes | None, record: kernel.Record) -> tuple[Codes, Sums]:
+    def _run_signed(self, inputs: Inputs, targets: Codes | None, record: kernel.Record) -> tuple[Codes, Sums]:
         signer = Signer(*self._keys, self._parameters.copy(), *np.zeros((2, len(inputs)), np.uint64))
         at_first = signer.parameter_keys @ self._parameters.astype(np.uint64)
         results = self._run(inputs, targets, None, record._replace(signer=signer))
@@ -154,11 +164,24 @@ class ReferenceTrainer:
         spike, potential, parameters = (np.empty((steps, count), np.int32) for count in columns)
         return kernel.Record(spike, potential, parameters, _NO_SIGNER)
 
-    def _run(self, inputs: Codes, targets: Codes | None, order: Order | None, record: kernel.Record) -> Codes:
+    def _run(
+        self,
+        inputs: Inputs,
+        targets: Codes | None,
+        order: Order | None,
+        record: kernel.Record,
+        every: int = 0,
+    ) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
-        self._samples += len(order)
-        results = np.empty((len(order), self.shape.outputs), np.uint16)
+        if isinstance(inputs, Sequences):
+            samples = kernel.Samples(inputs.frames, targets, order, inputs.starts, inputs.lengths, every)
+            steps = int(inputs.lengths[order].sum())
+        else:
+            samples = kernel.Samples(inputs, targets, order, order[:0], order[:0], 0)
+            steps = len(order) * self.shape.steps
+        self._samples, self._steps = self._samples + len(order), self._steps + steps
+        results = np.empty((-(-steps // every) if every else len(order), self.shape.outputs), np.uint16)
         kernel.run_samples(
-            self._plan, self._state, self._parameters, self._counters, inputs, targets, order, results, record
+            self._plan, self._state, self._parameters, self._counters, samples, results, record
         )
         return results

@@ -16,6 +16,8 @@ module folded_engine
     parameter  int     Layers         = 2,
     parameter  int     Tc             = 20,
     parameter  int     Settle         = Tc,
+    parameter  bit     Frames         = 0,
+    parameter  int     TallyBits      = $clog2(Tc + 1),
     parameter  int     FracBits       = 16,
     parameter  int     WeightBits     = 18,
     parameter  int     PotentialBits  = 24,
@@ -35,7 +37,7 @@ module folded_engine
     input  command_t                     command_i,
     output report_t                      report_o,
     input  logic        [ CountBits-1:0] count_i,
-    output logic        [ CountBits-1:0] tally_o,
+    output logic        [ TallyBits-1:0] tally_o,
     input  logic        [ IndexBits-1:0] parameter_index_i,
     input  logic signed [WeightBits-1:0] parameter_i,
     output logic signed [WeightBits-1:0] parameter_o,
@@ -110,6 +112,7 @@ module folded_engine
       .Neurons (Inputs),
       .Tc      (Tc),
       .Steps   (Settle + Tc),
+      .Frames  (Frames),
       .RowBits (WordBits),
       .RowWords(blocks_of(Sizes, Lanes, 1))
   ) u_inputs (
@@ -117,6 +120,9 @@ module folded_engine
       .rewind_i      (command_i.packet_ended || report_o.sample_ends || !rst_ni),
       .load_i        (command_i.count_is_input),
       .count_i,
+      .keep_phase_i  (command_i.in_sequence),
+      .frame_loaded_i(command_i.frame_loaded && rst_ni),
+      .wants_frame_o (report_o.wants_frame),
       .running_i     (sample_runs_q),
       .odd_step_i    (timing_i.step[0]),
       .step_ends_i   (step_ends),
@@ -222,14 +228,14 @@ module folded_engine
       .sender_accepts_o  (hidden_accepts)
   );
 
-  // Each hidden neuron's row of weights to the layer above.
-  logic [WordBits-1:0] first_row[Layers], row_words[Layers], fire_row_q;
+  // The row of weights that the firing hidden neuron sends along. After the last layer comes the first again.
+  logic [WordBits-1:0] next_layers_row[Layers], row_words[Layers], fire_row_q;
   int first_neuron[Layers], first_slot[Layers];
 
   for (genvar n = 0; n < Layers; n++) begin : gen_layer
     localparam int Above = smaller(n + 2, Layers);
 
-    assign first_row[n] = WordBits'(first_row_of(Sizes, Lanes, n + 3 > Layers ? 2 : n + 3));
+    assign next_layers_row[n] = WordBits'(first_row_of(Sizes, Lanes, n + 3 > Layers ? 2 : n + 3));
     assign row_words[n] = WordBits'(blocks_of(Sizes, Lanes, Above));
     assign first_neuron[n] = Inputs + neurons_below(Sizes, n + 1);
     assign first_slot[n] = slot_of(Sizes, Lanes, n + 1, 0);
@@ -238,8 +244,9 @@ module folded_engine
   assign hidden_fires = fire.valid && fire.layer != OutputLayer;
 
   always_ff @(posedge clk_i) begin
-    if (hidden_fires) fire_row_q <= fire.last ? first_row[fire.layer] : fire_row_q + row_words[fire.layer];
-    if (!running_q) fire_row_q <= first_row[OutputLayer];
+    if (hidden_fires) fire_row_q <= fire_row_q + row_words[fire.layer];
+    if (hidden_fires && fire.last) fire_row_q <= next_layers_row[fire.layer];
+    if (!running_q) fire_row_q <= WordBits'(first_row_of(Sizes, Lanes, 2));
   end
 
   folded_fired #(.Senders(Hidden), .Lists(HiddenLists), .RowBits(WordBits)) u_fired (
@@ -265,13 +272,13 @@ module folded_engine
   assign outputs_end = output_emits && emit.last;
   assign errs = output_emits && command_i.train && emit_error != '0;
 
-  folded_outputs #(.Neurons(size_of(Sizes, Layers)), .Tc(Tc)) u_outputs (
+  folded_outputs #(.Neurons(size_of(Sizes, Layers)), .Tc(Tc), .Frames(Frames), .TallyBits(TallyBits)) u_outputs (
       .clk_i,
       .timed_errors_i(settings_i.timed_errors),
       .first_step_i  (timing_i.first),
       .decoded_i     (timing_i.decoded),
       .last_step_i   (timing_i.last),
-      .rewind_i      (command_i.packet_ended || !rst_ni),
+      .rewind_i      ((command_i.packet_ended && !command_i.in_sequence) || !rst_ni),
       .load_i        (command_i.count_is_teacher),
       .count_i,
       .valid_i       (output_emits),
@@ -332,6 +339,7 @@ module folded_engine
     if (command_i.start || (learned && !timing_i.last)) running_q <= 1'b1;
     if (command_i.start) sample_runs_q <= 1'b1;
     if (report_o.sample_ends) sample_runs_q <= 1'b0;
+    if (command_i.abandon) {running_q, sample_runs_q} <= '0;
     if (!rst_ni) begin
       {outputs_done_q, erred_q, halts_q, step_ends, potential_saturated_q, running_q, sample_runs_q} <= '0;
     end

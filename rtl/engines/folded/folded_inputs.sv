@@ -8,6 +8,7 @@ module folded_inputs
     parameter  int Neurons      = 10,
     parameter  int Tc           = 20,
     parameter  int Steps        = 40,
+    parameter  bit Frames       = 0,   // then each step has counts of its own, and there is no last step
     parameter  int RowBits      = 8,
     parameter  int RowWords     = 4,
     localparam int CountBits    = $clog2(Tc + 1),
@@ -19,6 +20,10 @@ module folded_inputs
     input logic                 rewind_i,
     input logic                 load_i,
     input logic [CountBits-1:0] count_i,
+
+    input  logic keep_phase_i,
+    input  logic frame_loaded_i,
+    output logic wants_frame_o,
 
     input logic running_i,    // through a sample
     input logic odd_step_i,   // the oldest step that has not ended
@@ -46,15 +51,17 @@ module folded_inputs
   logic [RowBits-1:0] row_q;
   logic [15:0] step_q;
   logic [1:0] whole;
-  logic reads, next_is_last, loads_q, encodes_q, closes_q, first_step_q, spike;
+  logic reads, next_is_last, loads_q, encodes_q, closes_q, first_step_q, has_frame_q, spike;
 
   // The clock after a step's last read is left out, as that neuron may be the next step's first too.
-  assign reads = running_i && !learning_i && !whole[step_q[0]] && !closes_q;
+  assign reads = running_i && !learning_i && !whole[step_q[0]] && !closes_q && (has_frame_q || !Frames);
+  assign wants_frame_o = !has_frame_q;
   assign next_is_last = next_q == IndexBits'(Neurons - 1);
 
   always_ff @(posedge clk_i) begin
     if (reads || load_i) next_q <= next_q + 1'b1;
-    if (rewind_i || (reads && next_is_last)) next_q <= '0;
+    if (rewind_i || (reads && next_is_last)) {next_q, has_frame_q} <= '0;
+    if (frame_loaded_i) has_frame_q <= 1'b1;
     neuron_q       <= next_q;
     loaded_count_q <= count_i;
     loads_q        <= load_i;
@@ -72,7 +79,7 @@ module folded_inputs
       .data_o         ({count, phase}),
       .write_i        (loads_q || encodes_q),
       .write_address_i(neuron_q),
-      .data_i         (loads_q ? {loaded_count_q, CountBits'(0)} : {count, next_phase})
+      .data_i         (loads_q ? {loaded_count_q, keep_phase_i ? phase : CountBits'(0)} : {count, next_phase})
   );
 
   nfr_encoder #(.Tc(Tc)) u_encoder (
@@ -114,7 +121,7 @@ module folded_inputs
   assign whole_o = whole[list_i];
 
   // Encoding runs on past the sample's last step, which is cheaper than counting steps twice.
-  assign event_o =
-      trace_event(encodes_q && running_i && step_q < 16'(Steps), TraceNeuron, step_q, 32'(neuron_q), 32'(spike));
+  assign event_o = trace_event(
+      encodes_q && running_i && (Frames || step_q < 16'(Steps)), TraceNeuron, step_q, 32'(neuron_q), 32'(spike));
 
 endmodule

@@ -4,6 +4,8 @@ module folded_outputs
 #(
     parameter  int Neurons   = 5,
     parameter  int Tc        = 20,
+    parameter  bit Frames    = 0,
+    parameter  int TallyBits = $clog2(Tc + 1),
     localparam int CountBits = $clog2(Tc + 1)
 ) (
     input logic clk_i,
@@ -23,21 +25,23 @@ module folded_outputs
     output error_t error_o,
 
     input  logic                 tally_next_i,
-    output logic [CountBits-1:0] tally_o
+    output logic [TallyBits-1:0] tally_o
 );
 
-  logic [CountBits-1:0] stored_count, count, phase, next_phase, next_tally;
+  logic [CountBits-1:0] stored_count, count, phase, next_phase;
+  logic [TallyBits-1:0] tally, next_tally;
+  logic [2*CountBits+TallyBits+2:0] stepped, shown;
   logic signed [1:0] surplus, next_surplus;
   logic teacher, next_teacher;
 
   assign count = load_i ? count_i : stored_count;
 
   // The teacher's spike is found a step early, which keeps the path to the error short.
-  folded_ring #(.Depth(Neurons), .Bits(3 * CountBits + 3)) u_state (
+  folded_ring #(.Depth(Neurons), .Bits(2 * CountBits + TallyBits + 3)) u_state (
       .clk_i,
       .rewind_i,
       .advance_i(load_i || valid_i || tally_next_i),
-      .data_i   ({count, next_phase, next_teacher, next_surplus, next_tally}),
+      .data_i   (Frames && tally_next_i ? shown : stepped),
       .data_o   ({stored_count, phase, teacher, surplus, tally_o})
   );
 
@@ -59,6 +63,11 @@ module folded_outputs
       .error_o
   );
 
-  assign next_tally = (first_step_i ? '0 : tally_o) + CountBits'(spike_i && decoded_i);
+  assign tally = first_step_i ? '0 : tally_o;
+  assign next_tally = tally + TallyBits'(spike_i && decoded_i && !(Frames && tally == '1));
+  assign stepped = {count, next_phase, next_teacher, next_surplus, next_tally};
+
+  // A sequence may go on after an answer, with new tallies and all else as it was.
+  assign shown = {stored_count, phase, teacher, surplus, TallyBits'(0)};
 
 endmodule

@@ -94,20 +94,23 @@ module folded_parameters
     localparam int FirstSlot = slot_of(Sizes, Lanes, n + 1, 0);
     localparam int FirstWord = weight_words_below(Sizes, Lanes, n + 1);
     localparam int RowWords = blocks_of(Sizes, Lanes, n + 1);
+    localparam int Bits = $clog2(larger(End, Lanes) + 1);  // a division of 32 bits would slow the proofs
+
+    logic [Bits-1:0] neuron, sender, block, lane;
 
     always_comb begin
-      int index, neuron, sender;
-      {index, neuron, sender} = '0;
+      {neuron, sender, block, lane} = '0;
       is_reported_place[n] = 1'b0;
       if (reported_i.valid) begin
-        index = int'(reported_i.index);
-        neuron = (index - First) / (Senders + 1);
-        sender = (index - First) % (Senders + 1);
-        is_reported_place[n] = index >= First && index < End && (sender == Senders ?
+        neuron = Bits'(reported_i.index - First) / Bits'(Senders + 1);
+        sender = Bits'(reported_i.index - First) % Bits'(Senders + 1);
+        block = neuron / Bits'(Lanes);
+        lane = neuron % Bits'(Lanes);
+        is_reported_place[n] = reported_i.index - First < 32'(End - First) && (sender == Bits'(Senders) ?
             write_threshold_i && written_lanes == '0
-                && int'(write_slot_i) == FirstSlot + (neuron / Lanes << $clog2(Lanes)) + neuron % Lanes :
-            !write_threshold_i && written_lanes == Lanes'(1) << neuron % Lanes
-                && int'(write_word_i) == FirstWord + sender * RowWords + neuron / Lanes);
+                && write_slot_i == SlotBits'(FirstSlot + (32'(block) << $clog2(Lanes)) + 32'(lane)) :
+            !write_threshold_i && written_lanes == Lanes'(1) << lane
+                && write_word_i == WordBits'(FirstWord + 32'(sender) * RowWords + 32'(block)));
       end
     end
   end

@@ -15,7 +15,7 @@ module folded_ring
     output logic [Bits-1:0] data_o
 );
 
-  if (Depth <= 10) begin : gen_shifted
+  if (Depth == 1 || Depth * Bits <= 200) begin : gen_shifted
     logic [Depth*Bits-1:0] entries_q;
 
     always_ff @(posedge clk_i) if (advance_i) entries_q <= (Depth * Bits)'({data_i, entries_q} >> Bits);

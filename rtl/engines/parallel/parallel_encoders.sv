@@ -6,6 +6,7 @@ module parallel_encoders #(
 ) (
     input  logic                 clk_i,
     input  logic                 load_i,
+    input  logic                 restart_i,  // with load_i: the phases too
     input  logic [CountBits-1:0] count_i,
     input  logic                 advance_i,
     output logic [  Neurons-1:0] spikes_o    // the current step's
@@ -25,7 +26,7 @@ module parallel_encoders #(
   always_ff @(posedge clk_i) begin
     if (load_i) begin
       counts_q <= (Neurons * CountBits)'({count_i, counts_q} >> CountBits);
-      phases_q <= '0;
+      if (restart_i) phases_q <= '0;
     end else if (advance_i) begin
       phases_q <= phases_d;
     end

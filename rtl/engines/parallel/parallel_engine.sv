@@ -8,6 +8,8 @@ module parallel_engine
     parameter  sizes_t Sizes         = '1,
     parameter  int     Layers        = 2,
     parameter  int     Tc            = 20,
+    parameter  bit     Frames        = 0,
+    parameter  int     TallyBits     = $clog2(Tc + 1),
     parameter  int     FracBits      = 16,
     parameter  int     WeightBits    = 18,
     parameter  int     PotentialBits = 24,
@@ -27,7 +29,7 @@ module parallel_engine
     input  timing_t                      timing_i,
     output report_t                      report_o,
     input  logic        [ CountBits-1:0] count_i,
-    output logic        [ CountBits-1:0] tally_o,
+    output logic        [ TallyBits-1:0] tally_o,
     input  logic        [ IndexBits-1:0] parameter_index_i,
     input  logic signed [WeightBits-1:0] parameter_i,
     output logic signed [WeightBits-1:0] parameter_o,
@@ -40,20 +42,21 @@ module parallel_engine
   logic [3*Layers-1:0] forward_q;  // sum, charge and fire, for each layer
   logic [2*Layers-2:0] backward_q;  // gather and compare, for each hidden layer from the top; then update
   logic step_begins, output_fires, erred, learns, updates, step_ends;
-  logic step_ended_q, sample_ended_q;
+  logic step_ended_q, sample_ended_q, has_frame_q;
 
   assign output_fires = forward_q[3*Layers-1];
   assign updates = backward_q[2*Layers-2];
   assign learns = output_fires && command_i.train && erred;
   assign step_ends = (output_fires && !learns) || updates;
-  assign step_begins = command_i.start || (step_ends && !timing_i.last);
+  assign step_begins = Frames ? command_i.frame_loaded : command_i.start || (step_ends && !timing_i.last);
 
   always_ff @(posedge clk_i) begin
     forward_q      <= {forward_q[3*Layers-2:0], step_begins};
     backward_q     <= {backward_q[2*Layers-3:0], learns};
     step_ended_q   <= step_ends;
     sample_ended_q <= step_ends && timing_i.last;
-    if (!rst_ni) {forward_q, backward_q, step_ended_q, sample_ended_q} <= '0;
+    has_frame_q    <= command_i.frame_loaded || (has_frame_q && !step_ends);
+    if (!rst_ni) {forward_q, backward_q, step_ended_q, sample_ended_q, has_frame_q} <= '0;
   end
 
   // The core counts a step one clock after it has ended, while the first layer is summing the next.
@@ -65,11 +68,12 @@ module parallel_engine
   logic [Outputs-1:0] teachers;
   logic inputs_advance;
 
-  assign inputs_advance = command_i.start || forward_q[0];
+  assign inputs_advance = Frames ? command_i.frame_loaded : command_i.start || forward_q[0];
 
   parallel_encoders #(.Neurons(Inputs), .Tc(Tc)) u_inputs (
       .clk_i,
       .load_i   (command_i.count_is_input),
+      .restart_i(!command_i.in_sequence),
       .count_i,
       .advance_i(inputs_advance),
       .spikes_o (next_input_spikes)
@@ -78,6 +82,7 @@ module parallel_engine
   parallel_encoders #(.Neurons(Outputs), .Tc(Tc)) u_teachers (
       .clk_i,
       .load_i   (command_i.count_is_teacher),
+      .restart_i(1'b1),
       .count_i,
       .advance_i(output_fires),
       .spikes_o (teachers)
@@ -231,7 +236,7 @@ module parallel_engine
           .errors_o             (errors)
       );
     end else begin : gen_output
-      parallel_outputs #(.Neurons(Neurons), .Tc(Tc)) u_outputs (
+      parallel_outputs #(.Neurons(Neurons), .Frames(Frames), .TallyBits(TallyBits)) u_outputs (
           .clk_i,
           .timed_errors_i(settings_i.timed_errors),
           .first_step_i(timing_i.first),
@@ -251,6 +256,7 @@ module parallel_engine
 
   always_ff @(posedge clk_i) if (host_q[3]) parameter_o <= gen_layer[Layers-1].shown_so_far;
 
+  assign report_o.wants_frame = !has_frame_q;
   assign report_o.step_ends = step_ended_q;
   assign report_o.sample_ends = sample_ended_q;
   assign report_o.dither_next = forward_q[0] && command_i.train;

@@ -2,9 +2,9 @@
 module parallel_outputs
   import samnet_pkg::*;
 #(
-    parameter  int Neurons   = 5,
-    parameter  int Tc        = 20,
-    localparam int CountBits = $clog2(Tc + 1)
+    parameter int Neurons   = 5,
+    parameter bit Frames    = 0,
+    parameter int TallyBits = 5
 ) (
     input logic clk_i,
 
@@ -21,10 +21,10 @@ module parallel_outputs
     input  logic                 forget_i,    // the errors
 
     input  logic                 tally_next_i,
-    output logic [CountBits-1:0] tally_o
+    output logic [TallyBits-1:0] tally_o
 );
 
-  logic [Neurons*CountBits-1:0] tallies_d, tallies_q;
+  logic [Neurons*TallyBits-1:0] tallies_d, tallies_q;
   logic [2*Neurons-1:0] errors_d, surpluses_d, surpluses_q;
 
   for (genvar neuron = 0; neuron < Neurons; neuron++) begin : gen_neuron
@@ -39,16 +39,19 @@ module parallel_outputs
         .error_o  (errors_d[2*neuron+:2])
     );
 
-    assign tallies_d[neuron*CountBits+:CountBits] =
-        (first_step_i ? '0 : tallies_q[neuron*CountBits+:CountBits]) + CountBits'(spikes_i[neuron] && decoded_i);
+    logic [TallyBits-1:0] tally;
+
+    assign tally = first_step_i ? '0 : tallies_q[neuron*TallyBits+:TallyBits];
+    assign tallies_d[neuron*TallyBits+:TallyBits] =
+        tally + TallyBits'(spikes_i[neuron] && decoded_i && !(Frames && tally == '1));
   end
 
   assign erred_o = errors_d != '0;
-  assign tally_o = tallies_q[CountBits-1:0];
+  assign tally_o = tallies_q[TallyBits-1:0];
 
   always_ff @(posedge clk_i) begin
     if (fire_i) {errors_o, surpluses_q, tallies_q} <= {errors_d, surpluses_d, tallies_d};
-    else if (tally_next_i) tallies_q <= tallies_q >> CountBits;
+    else if (tally_next_i) tallies_q <= tallies_q >> TallyBits;
     if (forget_i) errors_o <= '0;
   end
 

@@ -1,0 +1,38 @@
+"""Samples that are sequences of frames, as the codes that a core with frames takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from samnet.reference.nfr import Codes
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """Sample n is `frames[starts[n] : starts[n] + lengths[n]]`. Samples may overlap, and so share memory."""
+
+    frames: Codes  # [frame, input]
+    starts: NDArray[np.int64]
+    lengths: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, samples: Sequence[Codes]) -> Self:
+        lengths = np.array([len(sample) for sample in samples], np.int64)
+        return cls(np.concatenate(samples), np.cumsum(lengths) - lengths, lengths)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, samples: slice | ArrayLike) -> Self:
+        """Some of the samples, as rows are picked from an array."""
+        picked = samples if isinstance(samples, slice) else np.atleast_1d(samples)
+        return type(self)(self.frames, self.starts[picked], self.lengths[picked])
+
+    def sample(self, number: int) -> Codes:
+        return self.frames[self.starts[number] :][: self.lengths[number]]
+
+
+type Inputs = Codes | Sequences  # a table's rows, or sequences for a shape with frames
