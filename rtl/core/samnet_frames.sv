@@ -64,7 +64,9 @@ module samnet_frames
 
   // A frame, and in the second receiver the targets, are dealt out and checked as a table's row would be.
   logic [CountBits-1:0] counts[2];
-  logic [1:0] readies, deals, endings, verdicts;
+  logic [1:0] opens, readies, deals, endings, verdicts;
+
+  assign opens = open_i && state_q == Codes ? {at_targets_q, !at_targets_q && wants_frame_i} : '0;
 
   for (genvar n = 0; n < 2; n++) begin : gen_receiver
     nfr_receiver #(
@@ -76,7 +78,7 @@ module samnet_frames
     ) u_receiver (
         .clk_i,
         .rst_ni,
-        .open_i(open_i && state_q == Codes && (n != 0 ? at_targets_q : !at_targets_q && wants_frame_i)),
+        .open_i(opens[n]),
         .tdata_i,
         .tlast_i(codes_end),
         .tvalid_i,

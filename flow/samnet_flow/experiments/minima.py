@@ -11,10 +11,11 @@ import numpy as np
 
 from samnet.engine import Order, checked_samples
 from samnet.network import Network, initial_network
-from samnet.reference.kernel import run_samples
+from samnet.reference.kernel import Samples, run_samples
 from samnet.reference.nfr import Codes
 from samnet.reference.replacing import entry_point, helper
 from samnet.reference.trainer import ReferenceTrainer
+from samnet.sequences import Inputs
 from samnet.training.job import Job
 
 _NONE_YET = np.iinfo(np.int64).max
@@ -47,10 +48,8 @@ def _judge(core: Any, watch: _Watch, epoch: int) -> None:
         start, total = watch.starts[part], 0
         rows = start + np.argsort(-watch.errors[start : watch.starts[part + 1]], kind="mergesort")
         for at, row in enumerate(rows):
-            one = rows[at : at + 1]
-            run_samples(
-                plan, state, parameters, spare_counters, watch.inputs, no_targets, one, result, record
-            )
+            one = Samples(watch.inputs, no_targets, rows[at : at + 1], rows[:0], rows[:0], 0)
+            run_samples(plan, state, parameters, spare_counters, one, result, record)
             watch.errors[row] = 0
             for value in range(result.shape[1]):
                 watch.errors[row] += (np.int64(result[0, value]) - np.int64(watch.targets[row, value])) ** 2
@@ -76,8 +75,8 @@ def _learn(
         if end == len(order):
             return
         start, end = end, min(end + len(inputs) - (learned + end) % len(inputs), len(order))
-        rows = order[start:end]
-        run_samples(plan, state, parameters, counters, inputs, targets, rows, results[start:end], record)
+        rows = Samples(inputs, targets, order[start:end], order[:0], order[:0], 0)
+        run_samples(plan, state, parameters, counters, rows, results[start:end], record)
 
 
 class MinimumTracker(ReferenceTrainer):
@@ -106,7 +105,7 @@ class MinimumTracker(ReferenceTrainer):
         self.configure(job.config.settings())
         self.run(job.inputs, job.targets, np.arange(0))
 
-    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
+    def run(self, inputs: Inputs, targets: Codes | None = None, order: Order | None = None) -> Codes:
         if targets is None:
             return super().run(inputs, targets, order)
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,8 @@ _CLASS_REACH = 2.0  # standard deviations; how far beyond this a value lies seld
 _SLOWEST_RATE = 19  # beyond it, most weight steps round to nothing
 _USUAL_DRIVE = 16  # the sum of the inputs' squared firing rates, up to which the recipes' rates hold
 _SOME_ROWS = 1000
-_NARROW = {"frac_bits": 14, "weight_bits": 16, "potential_bits": 22}  # the same ranges as the default widths
+# The same ranges as the default widths.
+_NARROW: dict[str, Any] = {"frac_bits": 14, "weight_bits": 16, "potential_bits": 22}
 
 
 class Size(NamedTuple):
