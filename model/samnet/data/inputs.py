@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from samnet.data import stored
+from samnet.data.cells.counted_dates import FORMS, counted_days, counted_form
 from samnet.data.cells.dates import DAY, spell_date
 from samnet.data.cells.vocabulary import loose_key
 from samnet.data.choices.unread import refuse_unread_quantities
@@ -37,6 +38,7 @@ class Measure:
     whole: bool = False  # training had only whole numbers, days or (for times) seconds
     cycles: tuple[str, ...] = ()
     day_first: bool | None = None
+    counted_in: str = ""  # for dates that were written as numbers
 
     @property
     def scale(self) -> Range:
@@ -47,6 +49,10 @@ class Measure:
         return [wave for cycle in self.cycles for wave in WAVES[cycle]]
 
     def read(self, table: Table, position: int) -> np.ndarray:
+        if self.counted_in and table.kind(position) == "number":
+            days = counted_days(table.numbers(position), self.counted_in)
+            table.refuse(position, np.isnan(days) & ~table.missing(position), f"is not in {self.counted_in}")
+            return days
         return table.numbers(position, self.kind, self.day_first, (self.low, self.high))
 
 
@@ -162,7 +168,8 @@ class InputScaling:
         notes = []
         for column in self.used:
             if isinstance(column, Measure) and column.kind == "date":
-                span = f"dates from {spell_date(column.low)} to {spell_date(column.high)}"
+                form = f" in {column.counted_in}" if column.counted_in else ""
+                span = f"dates{form} from {spell_date(column.low)} to {spell_date(column.high)}"
                 cycles = ", ".join(TITLES[cycle] for cycle in column.cycles)
                 notes.append(f"{column.name!r}: {span}" + (f", with their {cycles}" if cycles else ""))
         for kind, reason in _DROPPED.items():
@@ -245,6 +252,8 @@ def _fit_column(table: Table, position: int, insisted: bool) -> Column:
         return _fit_category(table, position, insisted)
     values = np.ascontiguousarray(table.numbers(position, kind))
     values = values[~np.isnan(values)] if values.dtype.kind == "f" else values
+    if form := counted_form(name, values) if kind == "number" else "":
+        kind, values = "date", counted_days(values, form)
     (low, high, bends), fill = fit_input(values) if len(values) else (Range(0.0, 0.0), 0.0)
     # An array keeps its width, so that 28 × 28 images always give 784 inputs.
     if low == high and table.matrix is None:
@@ -254,7 +263,10 @@ def _fit_column(table: Table, position: int, insisted: bool) -> Column:
         name, kind, low, high, fill, bends, steps.dtype.kind != "f" or bool((steps == steps.round()).all())
     )
     if kind == "date":
-        return replace(measure, cycles=spanned_cycles(values), day_first=table.day_first(position))
+        order = table.day_first(position)
+        return replace(
+            measure, cycles=spanned_cycles(values.clip(low, high)), day_first=order, counted_in=form
+        )
     return replace(measure, cycles=spanned_cycles(values)) if kind == "time" and high <= 1 else measure
 
 
@@ -319,6 +331,7 @@ def _column_record(column: Column) -> dict[str, Any]:
     record = {key: vars(column)[key] for key in ("name", "kind", "low", "high", "fill")}
     record |= stored.bends_record(column.bends) | ({"whole": True} if column.whole else {})
     record |= {"cycles": list(column.cycles)} if column.cycles else {}
+    record |= {"counted_in": column.counted_in} if column.counted_in else {}
     return record | ({} if column.day_first is None else {"day_first": column.day_first})
 
 
@@ -329,9 +342,10 @@ def _load_column(record: Any) -> Column:
     if kind not in ("number", "date", "time"):
         stored.require(kind in ("target", "ignored", *_DROPPED), "'kind'")
         return Unused(name, kind)
-    record = {"whole": False, "cycles": []} | record
+    record = {"whole": False, "cycles": [], "counted_in": ""} | record
     cycles = stored.texts(record, "cycles")
     stored.require(set(cycles) <= set(PERIODS if kind != "number" else ()), "'cycles'")
+    stored.require(record["counted_in"] in ("", *FORMS), "'counted_in'")
     return Measure(
         name,
         kind,
@@ -341,4 +355,5 @@ def _load_column(record: Any) -> Column:
         stored.field(record, "whole", bool),
         cycles,
         stored.field(record, "day_first", bool) if "day_first" in record else None,
+        record["counted_in"],
     )

@@ -45,6 +45,7 @@ def test_spellings_of_different_things_stay_apart(write, labels):
     [
         (cycled("yes", "no", "Yes", "NO", "yes", "no", "YES"), ("no", "yes")),
         (["cm7", *cycled("CM7", "G")[1:]], ("CM7", "G")),
+        (cycled("Y", "N", "y", "N", "n", "Y"), ("N", "Y")),
         (cycled("1", "0", "1.0", "0", "1"), ("0", "1")),
     ],
 )
@@ -53,7 +54,7 @@ def test_slips_are_mended(write, cells, labels):
 
 
 def test_spellings_in_doubt_are_named(write):
-    assert said(load_dataset(write(a=A, y=cycled("M", "m", "F"))), "kept apart 'M' and 'm'")
+    assert said(load_dataset(write(a=A, y=cycled("AA", "aa", "B"))), "kept apart 'AA' and 'aa'")
 
 
 def test_na_is_a_category_unless_it_is_a_gap(write):
@@ -103,7 +104,18 @@ def test_years_sweeps_and_sorted_measurements_stay(write, columns):
 
 @pytest.mark.parametrize(
     "form",
-    ["{n}.5 kg", "{n}%", "XOF {n}.25", "{n}.5k", "20{y}-W{w}", "{w} janv. 20{y}", "{n}h {w}m", "{n}°{w}'N"],
+    [
+        "{n}.5 kg",
+        "{n}%",
+        "XOF {n}.25",
+        "{n}.5k",
+        "20{y}-W{w}",
+        "{w} janv. 20{y}",
+        "{n}h {w}m",
+        "0x{n:04X}",
+        "{n}/{w}",
+        "{n}°{w}'N",
+    ],
 )
 def test_quantities_that_cannot_be_read_are_named(write, form):
     cells = [form.format(n=n, y=10 + n // 20, w=10 + n % 20) for n in ROWS]

@@ -114,7 +114,7 @@ class Dates:
             doubtful_year = short & (last - first > (100 if span else 90))
         days = self._days(day_first is not False, year)
         if not span and short.any() and self._either[short].all():
-            year_first = _calendar(2000 + self._day, self._month, self._year)[short]
+            year_first = calendar_days(2000 + self._day, self._month, self._year)[short]
             doubtful_year |= short & (4 * np.ptp(year_first) < np.ptp(days[short]))  # as in 24-01-31
         return days, self.order_matters & (day_first is None), doubtful_year
 
@@ -130,10 +130,10 @@ class Dates:
     def _days(self, day_first: bool, year: np.ndarray) -> np.ndarray:
         swap = self._either & (not day_first)
         month, day = np.where(swap, self._day, self._month), np.where(swap, self._month, self._day)
-        return (_calendar(year, month, day) * DAY + self._seconds) / DAY
+        return (calendar_days(year, month, day) * DAY + self._seconds) / DAY
 
 
-def _calendar(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+def calendar_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Days since 1970, or NaN where there is no such day."""
     months = np.nan_to_num((year - 1970) * 12 + month - 1).astype(np.int64)
     start, end = ((months + n).astype("datetime64[M]").astype("datetime64[D]").astype(float) for n in (0, 1))

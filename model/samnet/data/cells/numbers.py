@@ -31,6 +31,8 @@ def parse_number(text: str, mark: str) -> float:
         return float(text.replace(_OTHER_MARK[mark], "").replace(" ", "").replace("'", "").replace(",", "."))
     if len(text) > _LONGEST or not (amount := _AMOUNT.fullmatch(text)) or amount["digits"] == text:
         return nan
+    if mark == "," and amount["before"] in ("$", "£", "¥", "₹") and re.search(r",\d{3}$", amount["digits"]):
+        return nan  # $1,250 is never a dollar and a quarter
     left, right = (re.sub(r"[^-+()]", "", amount[side]) for side in ("left", "right"))
     return _SIGNS.get((left, right), nan) * parse_number(amount["digits"], mark)
 

@@ -58,8 +58,9 @@ def _settled(
         return column
     counts = np.bincount(index[index >= 0])
     pairs = [(key, main, other) for key, (main, *rest) in groups.items() for other in rest]
-    # Where oak is also typed as Oak, M and m are no more likely to differ.
+    # Where oak is also typed as Oak, A and a are no more likely to differ.
     careless = any(is_plain_word(spellings[a]) and is_plain_word(spellings[b]) for _, a, b in pairs)
+    careless |= {*groups} in ({"y", "n"}, {"t", "f"}, {"m", "f"})
     merged, apart, differing, new_index = [], [], False, column.index.copy()
     for key, main, other in pairs:
         rows = [np.flatnonzero(index == number) for number in (main, other)]

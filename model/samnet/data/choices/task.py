@@ -19,7 +19,12 @@ def infer_task(table: Table, positions: list[int]) -> Task:
     most = min(_MOST_CLASSES, len(table) // 2)
     if table.kind(position) != "number":
         labels, _ = table.categories(position)
-        if len(labels) > most and table.kind(position) == "category":
+        if len(labels) > most and table.kind(position) != "category":
+            problem = (
+                f"is a {table.kind(position)}, and a target must be a number or a class. Write it as a number"
+            )
+            table.refuse(position, ~table.missing(position), problem)
+        if len(labels) > most:
             refuse_unread_quantities(table, position, labels, lost=False)
         return "classification"
     values, counts = np.unique(table.numbers(position), return_counts=True)

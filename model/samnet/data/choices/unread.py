@@ -8,7 +8,12 @@ from samnet.data.table import Table
 
 _AMOUNT = re.compile(r"(\D{0,8}?)([-+]?\d[\d.,' ]*?)(\s*[^\d.,\s]\D{0,14}[23]?\)?)?")
 _YEAR_AND_SMALL_NUMBERS = re.compile(r"\D*(\d\d?\D+){0,2}(19|20)\d\d(\D+\d\d?){0,5}\D*")
-_OTHER = re.compile(r".*\d:\d\d.*|.*\d°.*|(\d+ ?[dhms][a-z]{0,6},? ?){2,4}|(19|20)\d{6}[-_T ]\d{4,6}Z?")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_OTHER = re.compile(
+    r".*\d:\d\d.*|.*\d°.*|(\d+ ?[dhms][a-z]{0,6},? ?){2,4}|(19|20)\d{6}[-_T ]\d{4,6}Z?|0x[\da-f]{1,8}"
+    rf"|\d\d?\d?/\d\d?\d?|{_MONTH}[- ]\d\d?|\d\d?[- ]{_MONTH}|\d\d?\.\d\d\.\d\d",
+    re.IGNORECASE,
+)
 _LONGEST = 48  # characters; a longer cell is a remark
 _MOST_UNITS = 8
 
@@ -37,9 +42,7 @@ def refuse_unread_quantities(table: Table, position: int, spellings: list[str], 
     if is_amounts and (found := [spelling for spelling in measured if not fitting_marks(cells[spelling])]):
         problem = "is a number with a unit. Keep only the numbers in this column"
     elif lost and 5 * len(found := moments) > 4 * len(cells):
-        problem = (
-            "looks like a date, time or angle in a form that is not read. Write 2024-01-31 13:45, or a number"
-        )
+        problem = "is a date, time or number in a form that is not read. Write 2024-01-31 13:45 or a number"
     else:
         return
     table.refuse(

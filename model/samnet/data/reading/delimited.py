@@ -20,6 +20,7 @@ from samnet.data.table import Table, column_names, counted
 from samnet.errors import SamnetError
 
 _SEPARATORS = "\t;,|"  # the first wins a tie, since commas also occur inside numbers
+_GAP = "  "  # two spaces or more, between aligned cells that may hold single ones
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS, _BLOCK_CHARACTERS = 200, 200_000, 1 << 20
 
 
@@ -32,7 +33,7 @@ def read_delimited(path: Path, expected: Expected) -> Table:
 def _read(file: TextIO, source: str, expected: Expected) -> Table:
     lines, filled_lines = _count_lines(file, source)
     skip = expected.skip_rows or _skip_as_in_training(file, expected)
-    head = _head(file, skip)
+    head = _head(file, min(skip, lines))
     separator = _choose_separator([line.strip(" \n") for line in head if line.strip()], expected)
     tidied = ([*map(tidy, row)] for row in _split(head, separator))
     sample = {number: row for number, row in enumerate(tidied, skip + 1) if any(row)}
@@ -66,7 +67,7 @@ def _read(file: TextIO, source: str, expected: Expected) -> Table:
         (numbers[:first], []) if header is None else (numbers[:header], numbers[header + 1 : first])
     )
     notes = [
-        f"{source}: skipped {counted(len(found), kind)}, from row {found[0]}"
+        f"{source}: skipped {counted(len(found), kind)}, from row {found[0]}; or choose with --skip-rows"
         for kind, found in (("title row", titles), ("unit row", units))
         if found
     ]
@@ -107,6 +108,11 @@ def _skip_as_in_training(file: TextIO, expected: Expected) -> int:
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
+    elif separator == _GAP:
+        lines, separator = (re.sub(r"\s\s+|\t", "\t", line.strip()) for line in lines), "\t"
+    else:  # the csv module allows padding before a quoted cell, but not after it
+        padding = re.compile(rf'" +(?=[{separator}\n]|$)')
+        lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
     return csv.reader(lines, delimiter=separator or NO_SEPARATOR, skipinitialspace=True, strict=strict)
 
 
@@ -119,18 +125,22 @@ def _choose_separator(lines: list[str], expected: Expected) -> str:
     if one_column and "," in "".join(lines) and (is_named or expected.format.decimal_mark == ","):
         return ""
 
-    def agreement(separator: str) -> tuple[int, bool, int]:
+    def agreement(separator: str) -> tuple[int, bool, int, int]:
         widths = [len(row) for row in _split(lines, separator)]
         later = Counter(width for width in widths[len(widths) // 2 :] if width > 1)
         width, count = later.most_common(1)[0] if later else (max(widths), 0)
-        return count, separator != " ", widths.count(width) * (width > 1)
+        agreeing = widths.count(width) * (width > 1)
+        return count, separator in _SEPARATORS, agreeing, width * (separator not in _SEPARATORS)
 
     last = re.sub(r'"[^"]*"', "q", lines[-1])
     decimal_commas = " " in last and "," in last and not re.search(r"[\t;|]|(?<!\d),|,(?!\d)", last)
     if decimal_commas and ("  " in last or all(map(fitting_marks, last.split()))):
         return " "
     spaced = not (re.search("[;,|]", last) or is_moment(last)) and len(f"{lines[0]} {last}".split()) > 3
-    best = max(_SEPARATORS + " " * spaced, key=agreement)
+    separators = (
+        _SEPARATORS[1:] if spaced and re.search(r"\d  +-?\d", last) else _SEPARATORS
+    )  # tabs only align
+    best = max([*separators, *[" ", _GAP] * spaced], key=agreement)
     return best if agreement(best)[2] else ""
 
 
@@ -153,7 +163,7 @@ def _blocks(
     waiting: list[int] = []  # rows of empty cells, which count if a row of values follows them
     while lines := file.readlines(_BLOCK_CHARACTERS):
         regular = all(line.count(plain) == width - 1 and line.lstrip(f"{plain} \t\n") for line in lines)
-        if regular and not waiting and separator != " " and not any('"' in line for line in lines):
+        if regular and not waiting and " " not in separator and not any('"' in line for line in lines):
             yield Block(range(number + 1, number + len(lines) + 1), lines, plain)
             number += len(lines)
             continue
@@ -161,7 +171,9 @@ def _blocks(
         try:
             for row in _split(chain(unread, file), separator, strict=True):
                 number += 1
-                if not "".join(row).strip():
+                if NO_SEPARATOR in (joined := "".join(row)):
+                    raise SamnetError(f"{source}, row {number}: a cell holds the control character U+001F")
+                if not joined.strip():
                     waiting += [number] * (every_row and len(row) >= min(2, 2 * width - 2))
                 elif len(row) < width or "".join(row[width:]).strip():
                     raise SamnetError(_ragged(source, number, len(row), width, separator))

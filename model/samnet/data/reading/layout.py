@@ -26,7 +26,7 @@ def find_layout(rows: list[list[str]], width: int, expected: Expected) -> tuple[
         new = [i for i, c in words.items() if counts[i, fold(c)] == 1 and c not in expected.categories]
         odd = sum(forms[i] != "word" for i in new)  # words above quantities
         named = [cell for cell in row if fold(cell) in known]
-        is_header = "word" in map(_form, named) or 2 * len(named) > max(len(known), 2)
+        is_header = 2 * len(named) > len(known) and (len(named) > 1 or _form(named[0]) == "word")
         if not values:
             is_header |= odd > 0 or 2 * len(new) > len(words)
         elif odd and len(words) > 2 * len(values):
@@ -40,7 +40,8 @@ def find_layout(rows: list[list[str]], width: int, expected: Expected) -> tuple[
             break
         unlike.append(odd if odd > len(values) else 0)
     if not headers:
-        titles = (len(row) < width or (width > 1 and not any(row[1:])) for row in rows[: len(unlike)])
+        padded = width > 1 and not expected.every_row
+        titles = (len(row) < width or (padded and not any(row[1:])) for row in rows[: len(unlike)])
         return None, [*titles, False].index(False)
     header = max(headers, key=headers.__getitem__)
     fewest = 2 if expected.every_row and not expected.format.unit_rows else 1
