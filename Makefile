@@ -3,14 +3,15 @@ DATA ?= poly
 BIN := .venv/bin
 
 # What users type reaches the command as typed: neither make nor the shell expands it.
-unexport DATA RULE EPOCHS SEED SIM VARIANT RTL WAVES
+unexport DATA RULE EPOCHS SEED SIM VARIANT RTL MODEL WAVES
 quote = '$(subst ','\'',$(1))'
 option = $(if $(value $(2)),$(1)=$(call quote,$(value $(2))))
 # RTL is one file, whose name may have spaces, or several files.
 rtl_is_one_file = $(shell test -e $(call quote,$(value RTL)) && echo yes)
 rtl = $(if $(rtl_is_one_file),$(call option,--rtl,RTL),$(foreach file,$(value RTL),--rtl=$(call quote,$(file))))
 waves = $(if $(filter-out 0 no false off,$(value WAVES)),--waves)
-core_options = $(call option,--variant,VARIANT) $(rtl)
+model = $(call option,--model,MODEL)
+core_options = $(call option,--variant,VARIANT) $(rtl) $(model)
 sim_options = $(call option,--rule,RULE) $(call option,--epochs,EPOCHS) $(call option,--seed,SEED) \
 	$(call option,--simulator,SIM) $(core_options) $(waves)
 # Inside the checkout, pyenv's python3 refuses to start unless it has the version in .python-version.
@@ -22,7 +23,7 @@ bootstrap = $(if $(PYTHON),$(PYTHON) flow/bootstrap.py --chosen,$(if $(shell pyt
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
 	@echo
-	@echo "  make sim [DATA=poly] [RULE=dither|paper] [EPOCHS=] [SEED=] [SIM=verilator|icarus] [VARIANT=] [RTL=] [WAVES=1]"
+	@echo "  make sim [DATA=poly] [RULE=dither|paper] [EPOCHS=] [SEED=] [SIM=verilator|icarus] [VARIANT=] [RTL=] [MODEL=] [WAVES=1]"
 
 sim: venv ## Train the RTL, checked bit for bit against the model; results go to build/sim
 	@$(BIN)/samnet sim $(sim_options) --quick --out build/sim --overwrite -- $(call quote,$(or $(value DATA),poly))
@@ -37,7 +38,7 @@ lint: venv ## Check the Python and the RTL
 	$(BIN)/samnet lint $(rtl)
 
 waves: venv ## Open the last run's waveforms
-	@$(BIN)/samnet waves build/sim
+	@$(BIN)/samnet waves build/sim $(model)
 
 regress: tools ## Run 100 seeds of each random test, with coverage; results go to build/regress
 	@$(BIN)/samnet regress $(core_options) --out build/regress

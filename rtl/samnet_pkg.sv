@@ -188,9 +188,9 @@ package samnet_pkg;
     return weight_words_below(sizes, 1, layer) + neurons_below(sizes, layer);
   endfunction
 
-  // Events that an engine may report in one clock.
+  // Events that an engine may report in one clock. With lanes: an input, a neuron and a write.
   function automatic int trace_channels(sizes_t sizes, int layers, int lanes);
-    return lanes > 0 ? lanes + 3
+    return lanes > 0 ? 3
          : size_of(sizes, 0) + neurons_below(sizes, layers + 1) + parameters_below(sizes, layers + 1);
   endfunction
 

@@ -22,6 +22,9 @@ ROUNDING_BITS = 4  # that a weight step keeps below its last place, to be rounde
 THRESHOLD_RATES = range(32)  # ι = 2^-rate
 DITHER_BITS = range(13)
 
+# Widths with the same ranges as the default ones, whose weights fit a single-port RAM.
+NARROW: dict[str, Any] = {"frac_bits": 14, "weight_bits": 16, "potential_bits": 22}
+
 _ONE_WINDOW: Any = None
 
 

@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _rtl.add_arguments(parser)
     parser.add_argument("--variant", metavar="NAME", help="folded (default), tiny, parallel or folded:N")
     add = parser.add_argument_group("flow").add_argument
-    add("--device", metavar="NAME", help=f"{', '.join(DEVICES)} (default: up5k; ecp5-85k for parallel)")
+    default = "the network's own, or up5k; ecp5-85k for parallel"
+    add("--device", metavar="NAME", help=f"{', '.join(DEVICES)} (default: {default})")
     add("--seeds", metavar="N", type=count, default=3, help="placements, for a median (default: %(default)s)")
     add("--jobs", metavar="N", type=count, help="placements at once (default: all)")
     add(
@@ -37,13 +38,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet.hardware.variants import find_variant
-    from samnet_flow.simulation.sources import rtl_sources
+    from samnet_flow.simulation.sources import rtl_files, rtl_sources
     from samnet_flow.synthesis.run import Request, run_synthesis
 
     variant = find_variant(args.variant)
     device = find_device(args.device or ("up5k" if variant.lanes else "ecp5"))
+    config, saved = _shape.chosen(args, _shape.SIZES if variant.lanes else PARALLEL_SIZES, device)
+    if saved:
+        saved.provenance.require_model()
+        saved.provenance.require_rtl(rtl_files(args.rtl))
+        for note in saved.notes():
+            print(note)
+        if saved.device and variant.lanes and not args.device:
+            device = saved.device
+    variant = find_variant(args.variant, device)
     sources = rtl_sources(args.rtl, variant)
-    config, saved = _shape.chosen(args, _shape.SIZES if variant.lanes else PARALLEL_SIZES)
     network = saved.network if saved else None
     simulator = None if args.no_check else args.simulator
     seeds = 0 if args.no_route else args.seeds

@@ -12,9 +12,10 @@ from samnet_flow.synthesis.routing import DoesNotFit
 _HOPELESS = 2  # times a device's LUTs; far beyond the estimate's error
 
 
-def refuse_hopeless(build: Build, device: Device) -> None:
+def refuse_hopeless(shape: Shape, variant: Variant, device: Device) -> None:
     """Without synthesis, which could take hours for such a design."""
-    family, capacity, shape = device.family, device.capacity, build.shape
+    family, capacity = device.family, device.capacity
+    build = variant.build(shape) if variant.lanes else Build(shape, 0)
     brams = -(-shape.parameters * shape.weight_bits // family.bram_bits)
     if build.lanes and not build.single_port and brams > capacity.bram:
         raise DoesNotFit(device.part, "block RAMs", brams, capacity.bram, "at least ")

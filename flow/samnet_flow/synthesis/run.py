@@ -22,7 +22,7 @@ from samnet_flow.synthesis.yosys import Netlist, enclose, synthesize
 from samnet_flow.tools import programs
 
 HARNESS = "samnet_harness"
-TARGET_MHZ = {"ice40": 24, "ecp5": 50}  # what the placer aims at
+TARGET_MHZ = {"ice40": 36, "ecp5": 50}  # what the placer aims at
 
 Metrics = dict[str, Any]
 
@@ -45,9 +45,13 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     metrics: Metrics = {}
     folder = OutputFolder(out, "synth", verdicts=[METRICS], work=["core", "check", "routed"], overwrite=True)
     with folder.claimed():
-        print(f"{variant.name} core, {shape} ({shape.synapses:,} synapses), on the {device.part}", flush=True)
+        lanes = f" with {variant.build(shape).lanes} lanes" if variant.or_fewer else ""
+        print(
+            f"{variant.name} core{lanes}, {shape} ({shape.synapses:,} synapses), on the {device.part}",
+            flush=True,
+        )
         try:
-            fit.refuse_hopeless(variant.build(shape), device)
+            fit.refuse_hopeless(shape, variant, device)
             netlist = synthesize(CORE, request.sources, variant.rtl_parameters(shape), device, out / "core")
             metrics |= _area(request, netlist)
             metrics |= _clocks(request, netlist)
@@ -74,7 +78,10 @@ def _area(request: Request, netlist: Netlist) -> Metrics:
         _show("multipliers", f"{netlist.multipliers:,}, dividers included")
     return {
         "variant": request.variant.name,
+        "lanes": request.variant.build(shape).lanes,
         "shape": str(shape),
+        "weight_bits": shape.weight_bits,
+        "settle": shape.settle,
         "tc": shape.tc,
         "device": device.name,
         **area._asdict(),
@@ -93,8 +100,8 @@ def _clocks(request: Request, netlist: Netlist) -> Metrics:
     density = request.config.shape.synapses / clocks.average / (netlist.area.lut4 / 1000)
     _show(
         "clocks a step",
-        f"{clocks.average:,.1f} over {clocks.samples:,} training samples; "
-        f"{clocks.worst:,.1f} when every step learns",
+        f"{clocks.average:,.1f} over {clocks.samples:,} made-up training samples; "
+        f"{clocks.worst:,.1f} at worst",
     )
     _show("synapses a clock", f"{density:.2f} per 1,000 {request.device.family.lut_name}")
     return {

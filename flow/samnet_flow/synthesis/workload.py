@@ -4,18 +4,30 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from samnet import seeding
-from samnet.config import RATES, Config, Shape
+from samnet.config import (
+    FEEDBACK_FRAC_BITS,
+    RATES,
+    THRESHOLD_RATES,
+    Config,
+    LayerSettings,
+    Rule,
+    Settings,
+    Shape,
+)
+from samnet.engine import Engine
 from samnet.errors import SamnetError
 from samnet.hardware.variants import Variant
 from samnet.host.driver import CoreDriver
 from samnet.network import Network
 from samnet.reference import nfr
 from samnet.reference.nfr import Codes
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.sequences import Sequences
 from samnet.training.loop import train
 from samnet_flow.simulation.compiled_core import open_library
 
@@ -25,16 +37,17 @@ _MOST_WORK = 25_000_000  # synapse updates; a few seconds on one lane
 
 class Clocks(NamedTuple):
     average: float  # over a whole training run
-    worst: float  # when every step learns
+    worst: float  # when every neuron fires and errs at every step
     samples: int  # in that run
 
 
-def smooth_task(shape: Shape, rows: int) -> tuple[Codes, Codes]:
+def smooth_task(shape: Shape, rows: int) -> tuple[Any, Codes]:
     """Random inputs, and targets that are each a sine of a random mixture of them."""
     numbers = 2 * seeding.uniform(0, seeding.ORDER, (rows + shape.outputs) * shape.inputs) - 1
     inputs, mixtures = np.split(numbers.reshape(-1, shape.inputs), [rows])
     targets = 0.5 + 0.4 * np.sin(3 * inputs @ mixtures.T / np.sqrt(shape.inputs))
-    return nfr.to_codes((inputs + 1) / 2, shape.input_levels), nfr.to_codes(targets, shape.output_levels)
+    codes = nfr.to_codes((inputs + 1) / 2, shape.input_levels)
+    return _as_samples(shape, codes), nfr.to_codes(targets, shape.output_levels)
 
 
 def count_clocks(config: Config, variant: Variant, sources: Sequence[Path]) -> Clocks:
@@ -48,21 +61,32 @@ def count_clocks(config: Config, variant: Variant, sources: Sequence[Path]) -> C
         core = CoreDriver(transport, shape)
         deque(train(core, config, inputs, targets, every=config.epochs), maxlen=0)
         training = transport.stream_clocks
-        _err_at_every_step(core, inputs[:1])
+        if (_fire_and_err_at_every_step(core) != _fire_and_err_at_every_step(ReferenceTrainer(shape))).any():
+            raise SamnetError(
+                "the RTL does not answer as the model does; `samnet sim` shows where they differ"
+            )
         worst = transport.stream_clocks - training
     samples = rows * config.epochs
     return Clocks(training / (samples * shape.steps), worst / shape.steps, samples)
 
 
-def _err_at_every_step(core: CoreDriver, inputs: Codes) -> None:
-    """Outputs that always fire meet a teacher that never does, at a rate too low to cure them."""
-    shape = core.shape
+def _fire_and_err_at_every_step(engine: Engine) -> Codes:
+    """Every neuron fires, for an output that should not. Updates round to nothing, so that this lasts."""
+    shape = engine.shape
     network = Network(shape, np.zeros(shape.parameters, np.int32))
-    network.layers[-1][:, -1] = -(2 ** (shape.weight_bits - 1))
-    core.load(network)
-    core.configure(Config(shape, "paper", reset=0, first_rate=RATES[-1], last_rate=RATES[-1]).settings())
-    results = core.run(inputs, np.zeros((len(inputs), shape.outputs), np.uint16))
-    # Each error raises a threshold by one unit, so these count the steps that learned.
-    errors = core.network().layers[-1][:, -1] - network.layers[-1][:, -1]
-    if (results != shape.output_levels).any() or (errors != shape.steps).any():
-        raise SamnetError("the RTL does not learn as the model does; `samnet sim` shows where they differ")
+    for layer in network.layers[1:]:
+        layer[:, :-1] = 2 ** (shape.frac_bits - FEEDBACK_FRAC_BITS)  # the least that passes feedback
+    slowest = LayerSettings(True, RATES[-1], THRESHOLD_RATES[-1])
+    engine.load(network)
+    engine.configure(
+        Settings(
+            Rule(timed_errors=True), reset=0, window=255, dither_mask=0, layers=(slowest,) * shape.layers
+        )
+    )
+    inputs = _as_samples(shape, np.full((1, shape.inputs), shape.input_levels, np.uint16))
+    return engine.run(inputs, np.zeros((1, shape.outputs), np.uint16))
+
+
+def _as_samples(shape: Shape, rows: Codes) -> Any:
+    """For a core with frames, each row is held for a sample of the nominal length."""
+    return Sequences.of([np.tile(row, (shape.steps, 1)) for row in rows]) if shape.frames else rows

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from math import log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from samnet.config import MAX_LAYER_NEURONS, Config, Shape
+from samnet.config import MAX_LAYER_NEURONS, NARROW, Config, Shape
 from samnet.data import Dataset
 from samnet.data.coding import ALWAYS_ON, Coding, Ramp
 from samnet.data.inputs import Measure
@@ -20,8 +20,6 @@ _CLASS_REACH = 2.0  # standard deviations; how far beyond this a value lies seld
 _SLOWEST_RATE = 19  # beyond it, most weight steps round to nothing
 _USUAL_DRIVE = 16  # the sum of the inputs' squared firing rates, up to which the recipes' rates hold
 _SOME_ROWS = 1000
-# The same ranges as the default widths.
-_NARROW: dict[str, Any] = {"frac_bits": 14, "weight_bits": 16, "potential_bits": 22}
 
 
 class Size(NamedTuple):
@@ -55,7 +53,7 @@ class Profile:
                 output_nc=given(options.nc, self.output_nc) if targets.task == "regression" else 1,
                 tc=given(options.tc, size.tc),
                 settle=given(options.settle, given(options.tc, size.settle)),
-                **({} if self.as_in_paper else _NARROW),
+                **({} if self.as_in_paper else NARROW),
             )
             for size in self.sizes
         )

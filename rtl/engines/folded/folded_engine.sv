@@ -362,10 +362,6 @@ module folded_engine
   );
   assign trace_o[2] = write_event;
 
-  for (genvar channel = 3; channel < Channels; channel++) begin : gen_unused
-    assign trace_o[channel] = '0;
-  end
-
 `ifndef SYNTHESIS
   always @(posedge clk_i) begin
     if (rst_ni) begin

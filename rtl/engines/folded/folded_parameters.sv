@@ -98,7 +98,7 @@ module folded_parameters
 
     logic [Bits-1:0] neuron, sender, block, lane;
 
-    always_comb begin
+    always @* begin
       {neuron, sender, block, lane} = '0;
       is_reported_place[n] = 1'b0;
       if (reported_i.valid) begin

@@ -2,17 +2,21 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
-from samnet.config import Config
+from samnet.config import NARROW, Config
+from samnet.hardware.activity import Activity
 from samnet.hardware.devices import DEVICES, ICE40
 from samnet.hardware.variants import VARIANTS
+from samnet.reference.trainer import ReferenceTrainer
+from samnet.training.loop import train
 from samnet_flow.cli import main
 from samnet_flow.commands._shape import shape_of
 from samnet_flow.simulation.sources import CORE, RTL, rtl_sources
-from samnet_flow.synthesis.fit import estimated_brams, estimated_luts, require_fit
-from samnet_flow.synthesis.workload import count_clocks
+from samnet_flow.synthesis.fit import require_fit, what_would_fit
+from samnet_flow.synthesis.workload import count_clocks, smooth_task
 from samnet_flow.synthesis.yosys import count_multipliers, synthesize
 
 SHAPE = shape_of((10, 40, 5))
@@ -21,7 +25,7 @@ SMALL = ["--variant", "tiny", "--shape", "2:3:1", "--tc", "4", "--simulator", "i
 
 
 def planted(folder, module, old, new):
-    text = next(RTL.glob(f"*/{module}.sv")).read_text()
+    text = next(RTL.glob(f"**/{module}.sv")).read_text()
     assert old in text
     (folder / "my module.sv").write_text(text.replace(old, new))
     return folder / "my module.sv"
@@ -38,14 +42,30 @@ def test_area_and_clock_targets(name, tmp_path):
     area = netlist.area
     require_fit(area, UP5K)
     assert (area.dsp, netlist.multipliers) == (0, 0)
-    assert estimated_luts(SHAPE, variant, ICE40) == pytest.approx(area.lut4, rel=0.2)
-    assert area.bram <= estimated_brams(SHAPE, variant, ICE40) <= area.bram + 3
-    if name == "tiny":
-        assert area.lut4 <= 1800
-    else:
+    build = variant.build(SHAPE)
+    assert build.area(ICE40).lut4 == pytest.approx(area.lut4, rel=0.1)
+    assert area.bram <= build.area(ICE40).bram <= area.bram + 2
+    assert area.lut4 <= (1597 if name == "tiny" else 3154)
+    if name == "folded":
         clocks = count_clocks(Config(SHAPE), variant, rtl_sources())
-        assert SHAPE.synapses / variant.lanes < clocks.average < clocks.worst <= 100
-        assert SHAPE.synapses / clocks.average / (area.lut4 / 1000) >= 2
+        assert clocks.average <= 62
+        model = ReferenceTrainer(SHAPE)
+        list(train(model, Config(SHAPE, epochs=30), *smooth_task(SHAPE, 32)))
+        for activity, counted in ((model.activity(), clocks.average), (Activity.worst(SHAPE), clocks.worst)):
+            assert build.clocks(activity) / SHAPE.steps == pytest.approx(counted, rel=0.06)
+
+
+def test_63000_weights_fit_an_up5k_in_its_single_port_rams(tmp_path):
+    build = VARIANTS["folded"].fitted(replace(shape_of((784, 80, 10), tc=8), **NARROW), UP5K)
+    area = synthesize(CORE, rtl_sources(), build.rtl_parameters(), UP5K, tmp_path).area
+    require_fit(area, UP5K)
+    assert (build.lanes, area.spram, area.dsp) == (4, 4, 0)
+    assert area.bram <= build.area(ICE40).bram
+
+
+def test_a_trained_network_is_not_advised_to_change_its_shape():
+    shape = shape_of((784, 128, 10))
+    assert what_would_fit(shape, VARIANTS["folded"], UP5K, trained=True) == ["--device ecp5-85k"]
 
 
 def test_parallel_takes_at_most_eight_clocks_a_step():
@@ -95,7 +115,7 @@ def test_a_whole_run_and_then_a_faulty_netlist(tmp_path, capsys):
     [
         ("--shape 784:128:10", "at least 448 block RAMs, and the iCE40UP5K has 30", "--device ecp5-85k"),
         ("--variant folded:200", "LUT4, and the iCE40UP5K has 5,280", "--variant folded"),
-        ("--variant parallel --shape 784:128:10", "LUT4", "--variant folded:"),
+        ("--variant parallel --shape 784:128:10", "LUT4", "--variant folded"),
         ("--shape 1900:1900:10", "block RAMs", "--shape 1900:"),
     ],
 )
@@ -109,7 +129,7 @@ def test_a_huge_design_is_refused_without_synthesis(tmp_path, capsys, options, c
 def test_another_runs_folder_is_left_alone(tmp_path, capsys, file):
     (tmp_path / file).write_text('{"train": {}}')
     assert synth(tmp_path) == 1
-    assert "another command's results" in capsys.readouterr().err
+    assert file in capsys.readouterr().err
     assert (tmp_path / file).read_text() == '{"train": {}}'
 
 
