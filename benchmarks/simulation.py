@@ -1,95 +1,71 @@
-"""Simulation speed and memory while training `poly`: `python -m benchmarks.simulation`."""
+"""The speed of checked simulation: `python -m benchmarks.simulation [OTHER_CHECKOUT]`.
 
+Another checkout, with its .venv installed, is measured in turn with this one. Every time is CPU time, of the
+command and the simulator together, with the core already built.
+"""
+
+import argparse
+import json
+import os
 import resource
-import time
-from collections import deque
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+import subprocess
+import sys
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from samnet.data import load_dataset
-from samnet.hardware.variants import find_variant
-from samnet.host.driver import CoreDriver, Transport
-from samnet.training.defaults import plan
-from samnet.training.job import Job, Options
-from samnet.training.loop import train
-from samnet_flow.simulation.checked_core import open_bench
-from samnet_flow.simulation.compiled_core import open_library
-from samnet_flow.simulation.sources import rtl_sources
+_TIMED_TRAINING = Path(__file__).with_name("timed_training.py")
 
-_REPEATS = 3
+# Epochs in this checkout, and in the other, which may be much slower. All other settings are the defaults.
+_EPOCHS = {"poly": (500, 100), "wdbc": (60, 1), "digits": (10, 1)}
 
 
-class Speed(NamedTuple):
-    clocks: float  # a second
-    steps: float
+def _output(python: Path, *arguments: object) -> str:
+    with TemporaryDirectory() as folder:
+        command = [str(word) for word in (python, *arguments, "--out", folder)]
+        env = os.environ | {"SAMNET_QUICK_BUILDS": "0"}
+        done = subprocess.run(command, check=False, capture_output=True, text=True, env=env, cwd=folder)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
 
 
-def _poly(epochs: int) -> Job:
-    return plan(load_dataset("poly"), Options(epochs=epochs))
-
-
-def _steps(job: Job) -> int:
-    return job.config.epochs * len(job.inputs) * job.config.shape.steps
-
-
-def _training_seconds(transport: Transport, job: Job) -> float:
-    """From after the weights are loaded until they have been read back."""
-    driver = CoreDriver(transport, job.config.shape)
-    run = train(driver, job.config, job.inputs, job.targets, every=job.config.epochs)
-    next(run)
-    began = time.perf_counter()
-    deque(run, maxlen=0)
-    return time.perf_counter() - began
-
-
-def _checked(epochs: int, simulator: str = "verilator") -> Speed:
-    job = _poly(epochs)
-    with (
-        TemporaryDirectory() as folder,
-        open_bench(
-            find_variant(None).build(job.config.shape), rtl_sources(), Path(folder), simulator
-        ) as bench,
-    ):
-        seconds = _training_seconds(bench, job)
-    return Speed(bench.totals["training_clocks"] / seconds, _steps(job) / seconds)
-
-
-def _compiled(epochs: int) -> Speed:
-    job = _poly(epochs)
-    with open_library(job.config.shape, find_variant(None), rtl_sources()) as core:
-        seconds = _training_seconds(core, job)
-    return Speed(core.stream_clocks / seconds, _steps(job) / seconds)
-
-
-def _peak_megabytes(epochs: int) -> tuple[float, float]:
-    """Of the host and of the simulator. Peaks never fall, so each run needs a process of its own."""
-    _checked(epochs)
-    host, simulator = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return host.ru_maxrss / 1024, simulator.ru_maxrss / 1024
-
-
-def main() -> None:
-    print(f"Training poly (5:40:5) in the folded core; medians of {_REPEATS} runs, wall time")
-    rounds = [(_checked(100), _compiled(300), _checked(1, "icarus")) for _ in range(_REPEATS)]
-    speeds = [Speed(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
-    names = (
-        "checked (samnet sim)",
-        "compiled (--engine rtl)",
-        "checked, Icarus",
+def _samples_a_second(title: str, python: Path, epochs: int, *arguments: str) -> float:
+    output = _output(python, _TIMED_TRAINING, *arguments, "--epochs", epochs)
+    shape, steps, rate = json.loads(output.splitlines()[-1]).values()
+    print(
+        f"  {title:24} {shape:>10}, {steps} steps: {rate:9,.1f} samples/s {rate * steps:9,.0f} steps/s",
+        flush=True,
     )
-    for name, speed in zip(names, speeds, strict=True):
-        print(f"  {name:38} {speed.clocks:>10,.0f} clocks/s {speed.steps:>8,.0f} steps/s")
-    checked, compiled, _ = speeds
-    print(f"  compiled over checked: {compiled.steps / checked.steps:.1f}x")
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for epochs in (30, 300):
-            host, simulator = pool.submit(_peak_megabytes, epochs).result()
-            print(f"  peak memory at {epochs} epochs: host {host:.0f} MB, simulator {simulator:.0f} MB")
+    return rate
+
+
+def _make_sim_seconds(title: str, python: Path) -> float:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    output = _output(python, "-m", "samnet_flow", "sim", "poly", "--quick")
+    assert "1,000 epochs" in output and "to be quick" not in output, output
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"  {title:24} {seconds:.1f} s", flush=True)
+    return seconds
+
+
+def main(other_checkout: Path | None = None) -> None:
+    ours = Path(sys.executable)
+    theirs = other_checkout and other_checkout.absolute() / ".venv" / "bin" / "python"
+    for data, (epochs, fewer) in _EPOCHS.items():
+        print(f"Training {data} in the folded core")
+        rate = _samples_a_second("checked", ours, epochs, "sim", data)
+        if theirs:
+            print(f"  {rate / _samples_a_second('checked, other checkout', theirs, fewer, 'sim', data):.1f}x")
+        if data == "poly":
+            _samples_a_second("unchecked (--engine rtl)", ours, epochs, "train", data, "--engine=rtl")
+            _samples_a_second("checked, on Icarus", ours, 1, "sim", data, "--simulator=icarus")
+    print("The whole of `make sim`")
+    seconds = _make_sim_seconds("this checkout", ours)
+    if theirs:
+        print(f"  {_make_sim_seconds('other checkout', theirs) / seconds:.1f}x")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other_checkout", nargs="?", type=Path)
+    main(parser.parse_args().other_checkout)
