@@ -96,7 +96,8 @@ class CoreMonitor(uvm_monitor):
         limit = bench.built_shape().clock_limit
         heard = time.monotonic()
         while True:
-            await Timer(_HEARTBEAT_CLOCKS * bench.CLOCK_NS, "ns")
+            clocks = _HEARTBEAT_CLOCKS * (4 if self._dut.unattended.value == 1 else 1)
+            await Timer(clocks * bench.CLOCK_NS, "ns")
             if self._dut.unattended.value:  # the player keeps this watch itself
                 self._last_active = bench.clock_number()
             silence = bench.clock_number() - self._last_active

@@ -30,8 +30,12 @@ module samnet_bench
 
   logic core_clk = 1'b0;
   logic clk = 1'b1;  // the agents'
+  logic hurried = 1'b0;  // the flow's main loop for Verilator is driving core_clk
 
-  always #5 {core_clk, clk} = {clk, core_clk};
+  always begin
+    #5 {core_clk, clk} = {!core_clk, core_clk};
+    if (hurried) @(negedge hurried) clk = !core_clk;
+  end
 
   // Driven by the agents
   logic rst_n = 1'b0;

@@ -80,8 +80,8 @@ module samnet_trace_monitor
       listed.delete();
     end
     for (int channel = 0; channel < Channels; channel++) begin
-      traced = trace_i[channel];
-      if (traced.valid !== 1'b0) begin
+      if (trace_i[channel][$bits(trace_t)-1] !== 1'b0) begin  // valid, which Icarus cannot select by name
+        traced = trace_i[channel];
         is_write = traced.kind == TraceWrite;
         possible = traced.valid && traced.index < (is_write ? Parameters : Neurons)
                 && (running ? 32'(traced.step) < Steps : is_write);
