@@ -73,7 +73,8 @@ module samnet_bench
       .clk_i         (core_clk),
       .agents_i      ({
         rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr,
-        s_axil_wdata, s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid, s_axil_rready
+        s_axil_wdata, s_axil_wstrb, s_axil_awvalid, s_axil_wvalid, s_axil_bready, s_axil_arvalid,
+        s_axil_rready
       }),
       .pins_o        (),
       .script_i      (script),
@@ -169,7 +170,12 @@ module samnet_bench
   localparam int Channels = trace_channels(Sizes, Layers, Lanes);
 
   if (Probed != 0) begin : gen_monitor
-    samnet_trace_monitor #(.Sizes(Sizes), .Layers(Layers), .Steps(Settle + Tc), .Channels(Channels)) u_monitor (
+    samnet_trace_monitor #(
+        .Sizes   (Sizes),
+        .Layers  (Layers),
+        .Steps   (Settle + Tc),
+        .Channels(Channels)
+    ) u_monitor (
         .clk_i      (core_clk),
         .rst_ni     (u_player.pins_o.rst_n),
         .trace_i    (u_core.trace_o),

@@ -31,7 +31,7 @@ module samnet_trace_monitor
   longint first_step = 1;
   logic [63:0] signature = '0;
   logic running = 1'b0;
-  logic given_up = 1'b0;  // on a sample with an X, before that spreads to the engine's control and hides its origin
+  logic given_up = 1'b0;  // on a sample with an X, before that spreads and hides where it began
 
   // This sample's events: the step, the column, the value, and the value that a write replaced.
   logic [127:0] listed[$];
@@ -46,7 +46,9 @@ module samnet_trace_monitor
 
   initial begin
     for (int step = 0; step < Steps; step++) step_key[step] = split_mix(step);
-    for (int column = 0; column < Neurons + Parameters; column++) column_key[column] = split_mix(Steps + column);
+    for (int column = 0; column < Neurons + Parameters; column++) begin
+      column_key[column] = split_mix(Steps + column);
+    end
   end
 
   task automatic note_neuron(input int step, input int index, input logic signed [31:0] value);
