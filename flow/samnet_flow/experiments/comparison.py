@@ -17,7 +17,7 @@ from samnet.training.evaluation import error_scores
 from samnet.training.job import Options
 from samnet.training.loop import train
 from samnet_flow.experiments.data_source import DataSource
-from samnet_flow.experiments.model_version import require_model
+from samnet_flow.experiments.model_version import require_same_version
 
 METHODS = {"sam": "SAM", "spikeprop": "SpikeProp", "spikelm": "SpikeLM"}
 
@@ -106,7 +106,7 @@ def expected(dataset: Dataset, rows: Table) -> np.ndarray:
 
 
 def run_trial(source: DataSource, terms: Terms, clients_digest: str, trial: Trial) -> dict[str, Any]:
-    require_model(clients_digest)
+    require_same_version(clients_digest)
     with threadpool_limits(1):  # so that this thread's CPU time is all of it
         _warm_up(trial.method)
         return _fit(source.split(trial.seed), terms, trial)

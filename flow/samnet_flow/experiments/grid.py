@@ -21,7 +21,7 @@ from samnet.training.progress import run_to_end
 from samnet_flow.experiments import journal
 from samnet_flow.experiments.data_source import DataSource
 from samnet_flow.experiments.executor import run_tasks
-from samnet_flow.experiments.model_version import model_digest, require_model
+from samnet_flow.experiments.model_version import model_digest, require_same_version
 from samnet_flow.tools.cache import digest
 
 Result = dict[str, Any]
@@ -136,7 +136,7 @@ def progress_bar(title: str, total: int, done: int = 0) -> tqdm:
 
 
 def _run_point(source: DataSource, measure: Measure, clients_digest: str, point: Point) -> Result:
-    require_model(clients_digest)
+    require_same_version(clients_digest)
     _warm_up(measure)
     dataset = source.split(point.seed)
     began = time.thread_time()

@@ -13,6 +13,6 @@ def model_digest() -> str:
     return digest(None, sorted(Path(samnet.__file__).parent.rglob("*.py")))
 
 
-def require_model(clients_digest: str) -> None:
+def require_same_version(clients_digest: str) -> None:
     if model_digest() != clients_digest:
         raise SamnetError("a worker has another version of samnet; install the same one everywhere")
