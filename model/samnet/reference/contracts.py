@@ -19,6 +19,7 @@ from numba.extending import is_jitted
 
 from samnet.config import RATES, ROUNDING_BITS, TRACE_FRAC_BITS
 from samnet.errors import SamnetError
+from samnet.reference.simd import power
 from samnet.reference.user_model import UserModel
 
 Functions = Mapping[str, Callable[..., Any]]
@@ -42,15 +43,24 @@ _SIGNATURES = {
     "next_threshold": ("weight error step weight_bits", "weight any"),
 }
 _PROBES = 1000
+_POWER = "_samnet_power"
 _ONLY_ON_ERRORS = "The engines update only neurons that have an error, so such a rule is not supported"
+
+
+class _Powers(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Pow) or isinstance(node.right, ast.Constant):
+            return node
+        return ast.copy_location(ast.Call(ast.Name(_POWER), [node.left, node.right]), node)
 
 
 def replacements_in(model: UserModel, built_in: Functions) -> dict[str, Callable[..., Any]]:
     """Run the file. One that would replace nothing is refused, as it would pass for the built-in model."""
-    namespace: dict[str, Any] = {"__name__": "samnet_user_model", "__file__": model.path}
+    namespace: dict[str, Any] = {"__name__": "samnet_user_model", "__file__": model.path, _POWER: power}
     with _running(model):
         tree = ast.parse(model.source, model.path)
-        exec(compile(tree, model.path, "exec"), namespace)
+        exec(compile(ast.fix_missing_locations(_Powers().visit(tree)), model.path, "exec"), namespace)
     functions: Functions = {
         name: value
         for name, value in namespace.items()

@@ -184,6 +184,18 @@ def append_set(_: Any, array: Any, length: Any, flags: Any, first: Any) -> Any:
     return types.int64(array, length, flags, first), generate
 
 
+def power(base: Any, exponent: Any) -> Any:
+    """Stands for ** in a user's model. Numba makes a loop even of 2 ** n, and that stops the vectoriser."""
+    return base**exponent
+
+
+@overload(power, jit_options={"forceinline": True})
+def _(base, exponent):  # type: ignore[no-untyped-def]
+    if isinstance(base, types.Integer) and isinstance(exponent, types.Integer):
+        return lambda base, exponent: (exponent >= 0) << max(exponent, 0) if base == 2 else base**exponent
+    return lambda base, exponent: base**exponent
+
+
 def for_each_neuron(function: Callable[..., Any], options: Any) -> Callable[..., Any]:
     """A function of plain integers, branches and all, made to take arrays and vectors as the equations do.
 
@@ -258,9 +270,8 @@ def _looped(builder: Any, call: Callable[..., Any], values: list[Any], kinds: An
     back = builder.cbranch(builder.icmp_unsigned("<", following, place.type(BLOCK)), body, after)
     # LLVM would unroll so short a loop before its vectoriser saw it.
     module = builder.module
-    hints = [["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.width", _INT(BLOCK)]]
     loop = module.add_metadata([f"loop {len(module.metadata)}"])
-    loop.operands = (loop, *map(module.add_metadata, hints))  # a loop's hints start with themselves
+    loop.operands = (loop, module.add_metadata(["llvm.loop.unroll.disable"]))  # a loop's hints start with themselves
     back.set_metadata("llvm.loop", loop)
     builder.position_at_end(after)
     return [builder.load(slot) for slot in results]
