@@ -44,7 +44,7 @@ def test_unchecked_rtl_must_agree_with_the_model(run, tmp_path, capsys):
 def test_a_network_runs_only_with_its_own_files(run, tmp_path, capsys):
     copies = shutil.copytree(EXAMPLE, tmp_path / "copies")
     model, rtl = f"--model={copies / 'neuron.py'}", f"--rtl={copies / 'neuron.sv'}"
-    export = ["export", str(run), f"--out={tmp_path / 'export'}"]
+    export = ["export", str(run), "--no-verilog", f"--out={tmp_path / 'export'}"]
     assert main(["predict", str(run), "iris", model]) == 0
     assert main([*export, model, rtl]) == 0
     assert any("refractory" in file.read_text() for file in (tmp_path / "export/rtl").glob("*.sv"))
@@ -69,10 +69,10 @@ def test_opening_a_network_runs_no_code(tmp_path, monkeypatch):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("variant", ["folded", "parallel"])
-def test_the_pair_passes_a_seed_and_the_stock_core_fails_its_test(variant, tmp_path):
+@pytest.mark.parametrize("engine", ["folded", "parallel"])
+def test_the_pair_passes_a_seed_and_the_stock_core_fails_its_test(engine, tmp_path):
     assert case_for(45).simulator == "icarus"
-    regress = ["regress", "--seed=45", f"--variant={variant}", f"--tests={EXAMPLE / 'tests.py'}"]
+    regress = ["regress", "--seed=45", f"--variant={engine}", f"--tests={EXAMPLE / 'tests.py'}"]
     assert main([*regress, MODEL, RTL, f"--out={tmp_path}"]) == 0
-    if variant == "folded":
+    if engine == "folded":
         assert main([*regress, "--test=RestTest", f"--out={tmp_path}"]) == 1
