@@ -268,10 +268,10 @@ def _looped(builder: Any, call: Callable[..., Any], values: list[Any], kinds: An
     place.add_incoming(place.type(0), before)
     place.add_incoming(following, builder.block)
     back = builder.cbranch(builder.icmp_unsigned("<", following, place.type(BLOCK)), body, after)
-    # LLVM would unroll so short a loop before its vectoriser saw it.
+    # LLVM would unroll so short a loop before its vectoriser saw it. A loop's hints start with themselves.
     module = builder.module
     loop = module.add_metadata([f"loop {len(module.metadata)}"])
-    loop.operands = (loop, module.add_metadata(["llvm.loop.unroll.disable"]))  # a loop's hints start with themselves
+    loop.operands = (loop, module.add_metadata(["llvm.loop.unroll.disable"]))
     back.set_metadata("llvm.loop", loop)
     builder.position_at_end(after)
     return [builder.load(slot) for slot in results]
