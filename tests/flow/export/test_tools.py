@@ -25,7 +25,10 @@ def rtl_of(folder):
 
 
 def zig_cc(folder, *arguments):
-    subprocess.run([sys.executable, "-m", "ziglang", "cc", "-O2", *arguments], cwd=folder, check=True)
+    """Naming the folder keeps Zig's cache from using another folder's headers."""
+    subprocess.run(
+        [sys.executable, "-m", "ziglang", "cc", "-O2", f"-I{folder}", *arguments], cwd=folder, check=True
+    )
 
 
 def test_without_a_bus_named_the_ports_are_the_cores():
@@ -117,3 +120,14 @@ def test_a_cortex_m0_writes_whole_words_and_needs_no_library(trained, tmp_path):
     )
     zig_cc(folder, *target, "-S", "poke.c", "-o", "poke.s")
     assert re.findall(r"\bstr\w*", (folder / "poke.s").read_text()) == ["str", "str"]
+    zig_cc(
+        folder,
+        *target,
+        "-S",
+        "-DSAMNET_INTEGER_ONLY",
+        "-DSAMNET_BASE=0x40000000",
+        "samnet_network.c",
+        "-o",
+        "all.s",
+    )
+    assert "__aeabi_" not in (folder / "all.s").read_text().replace("__aeabi_unwind", "")

@@ -1,0 +1,4 @@
+SECTIONS {
+  .image 0 : { *(.text.start) *(.text*) *(.*rodata*) *(.*data*) *(.*bss*) }
+  /DISCARD/ : { *(.eh_frame*) }
+}
