@@ -29,6 +29,18 @@ from tests.flow.export.exports import (
     write_csv,
 )
 
+# What a processor leaves behind when it restarts in the middle of a packet, and before it has taken a result.
+RESTARTS = """
+  uint16_t zeros[SAMNET_INPUTS] = {0};
+  uint32_t word;
+  require(!samnet_bus_write(0x84, 0), "refusing a code before a claim");
+  require(samnet_bus_write(0x80, 1) || samnet_bus_write(0x84, 0), "beginning a packet");
+  require(!samnet_send(zeros, SAMNET_INPUTS), "refusing to add to that packet");
+  require(samnet_check() || samnet_send(zeros, SAMNET_INPUTS), "starting again");
+  require(!samnet_bus_write(0x84, 0) || !samnet_bus_read(0x84, &word), "refusing a code too many");
+  require(!samnet_bus_write(0x88, 0), "refusing a write to the result");
+"""
+
 
 def test_each_variant_lints_and_passes_its_bench_on_icarus(trained, tmp_path, variant):
     folder = export(trained[0], tmp_path / "first place", "--variant", variant.name).rename(
@@ -99,6 +111,11 @@ def test_the_c_example_learns_on_the_compiled_core_as_the_model_does(trained, tm
     assert model.run(codes).argmax() == taught
 
     folder = export_in_single_port_ram(saved, tmp_path / "out", bus) if bus else export(run, tmp_path / "out")
+    if bus:
+        example = folder / "c" / "example.c"
+        example.write_text(
+            example.read_text().replace("  require(samnet_check()", RESTARTS + "  require(samnet_check()")
+        )
     result = fusesoc(folder, "example")
     old, new = coding.targets.labels[before], coding.targets.labels[taught]
     assert result.returncode == 0, result.stdout
