@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pythondata_cpu_picorv32
-from samnet_flow.export.readings import row_readings
 
 from samnet.data import ClassScaling, read_rows
 from samnet.errors import SamnetError
@@ -20,6 +19,7 @@ from samnet.host import block, registers
 from samnet.saved import SavedNetwork
 from samnet.training.progress import loaded_trainer
 from samnet_flow import cli
+from samnet_flow.export.readings import row_readings
 from samnet_flow.tools import process, programs, verilator
 
 HERE = Path(__file__).resolve().parent
@@ -90,7 +90,7 @@ def run(args: argparse.Namespace) -> None:
     config, coding, shape = saved.config, saved.coding, saved.config.shape
     if not isinstance(coding.targets, ClassScaling):
         raise SamnetError("this example's firmware is for a classifier")
-    table = read_rows(args.data, coding.targets.names)
+    table = read_rows(args.data, coding)
     inputs, targets = coding.input_codes(table, shape)[0], coding.target_codes(table, shape)
     rows = np.random.default_rng(0).permutation(len(inputs))[: args.rows]
     inputs, targets = inputs[rows], targets[rows]
