@@ -70,8 +70,11 @@ def request(args: argparse.Namespace) -> RunRequest:
         seed=inherited.seed if args.seed is None else args.seed,
         **{name: getattr(args, name) for name in _PASSED_ON},
     )
-    rtl = args.rtl if getattr(args, "engine", "rtl") == "rtl" else None
-    return RunRequest(args.out, options, args.keep, args.overwrite, args.resume, origin, args.variant, rtl)
+    is_sim = "engine" not in args
+    rtl = args.rtl if is_sim or args.engine == "rtl" else None
+    return RunRequest(
+        args.out, options, args.keep, args.overwrite, args.resume, origin, args.variant, rtl, is_sim
+    )
 
 
 def prepare(args: argparse.Namespace) -> Job:

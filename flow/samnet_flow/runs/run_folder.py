@@ -23,7 +23,7 @@ def run_folder(path: Path, overwrite: bool) -> OutputFolder:
         "train",
         products=(FILE_NAME, CHECKPOINT),
         verdicts=(METRICS, FIT, REPORT, *_OF_A_SIMULATION),
-        work=(METRICS, *_OF_A_SIMULATION),
+        work=_OF_A_SIMULATION,
         overwrite=overwrite,
     )
 

@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from tqdm import tqdm
-
 from samnet.data import Dataset
 from samnet.data.coding import Coding
 from samnet.engine import Engine
@@ -25,6 +23,7 @@ from samnet.training.job import Job, Options
 from samnet.training.progress import Progress, advance, require_models_answers
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.runs import costs, summary
+from samnet_flow.runs.metering import metered
 from samnet_flow.runs.run_folder import (
     FIT,
     REPORT,
@@ -50,6 +49,7 @@ class RunRequest:
     origin: SavedNetwork | None = None  # to start from, with its shape and scaling
     variant: str | None = None  # the build of the core whose costs are reported
     rtl: Sequence[Path] | None = None  # the user's modules, in a run that builds the core
+    measures_clocks: bool = False  # so that no estimate is printed beside them
 
     @property
     def folder(self) -> OutputFolder:
@@ -126,7 +126,8 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
                 engine.load(progress.kept)
             if request.rtl is None:  # a core that this run built has been compared with the model already
                 require_models_answers(engine, config, progress.kept, job.inputs)
-            evaluations = evaluate(engine, job)
+            with metered(engine, "scoring", len(job.inputs) + len(job.dataset.test or ())) as shown:
+                evaluations = evaluate(shown, job)
         checkpoints.finish()
         metrics = {
             "test": None,
@@ -151,7 +152,9 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
             **cost,
         }
         outcome = Outcome(folder, {})
-        outcome.add(metrics, [*summary.describe_results(job, metrics), costs.describe_clocks(cost)])
+        outcome.add(metrics, summary.describe_results(job, metrics))
+        if not request.measures_clocks:
+            print(costs.describe_clocks(cost))
 
         from samnet_flow.runs.report import report_files  # Matplotlib is slow to import
 
@@ -162,12 +165,9 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
 
 def _train(engine: Engine, job: Job, start: Progress, checkpoints: Checkpoints) -> Progress:
     epochs, progress, saved_at = job.config.epochs, start, time.monotonic()
-    # In a log, a bar that is redrawn ten times a second is only noise.
-    pause = 0.1 if sys.stderr.isatty() else 10
     try:
-        with tqdm(desc="training", total=epochs, initial=start.epoch, unit="epoch", mininterval=pause) as bar:
-            for progress in advance(engine, job, start):
-                bar.update(progress.epoch - bar.n)
+        with metered(engine, "training", (epochs - start.epoch) * len(job.inputs)) as shown:
+            for progress in advance(shown, job, start):
                 if progress.epoch > start.epoch and time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                     checkpoints.save(SavedNetwork.of(job, progress))
                     saved_at = time.monotonic()
