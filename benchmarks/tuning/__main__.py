@@ -2,7 +2,7 @@
 
 recipe  Each field's effect on loss and clocks, as in: recipe classification first_rate=9,10 reset=.5,1
 sizes   What each size of network loses against the largest, on the tuning tables.
-check   The defaults beside long samples and 64 hidden neurons, on tables that nothing was tuned on.
+check   The defaults for a UP5K beside the largest size, on tables that nothing was tuned on.
 
 A loss is in points of accuracy, or in % of RMSE. Clocks are for a training sample, by the cost model.
 """
@@ -54,40 +54,25 @@ def recipe(task: Task, choices: dict[str, list[Any]]) -> None:
             print(f"{field} = {value}: loss {loss:+.2f}, clocks × {np.exp(clocks):.2f}")
 
 
-def sizes(task: Task) -> None:
-    def jobs(name: str) -> list[list[Job]]:
-        found = []
+def sizes(task: Task, checking: bool) -> None:
+    """Beside the largest size: the defaults' choice if `checking`, or else every size."""
+    print(f"{'':16}the largest network's loss; then each network's loss beyond that, and its clocks")
+    rows = []
+    for name in (CHECKING if checking else TUNING)[task].split():
+        outcomes = []
         for seed, dataset in enumerate(folds(name, task)):
-            epochs = plan(dataset, Options(seed=seed)).config.epochs
-            profile = profile_for(dataset, Options(seed=seed, epochs=epochs))
-            found.append([profile.job(dataset, shape) for shape in profile.shapes])
-        return found
-
-    _table({name: jobs(name) for name in TUNING[task].split()})
-
-
-def check(task: Task) -> None:
-    long = {"hidden": (64,), "tc": 32 if task == "classification" else 64}
-    both: list[dict[str, Any]] = [{"device": "up5k"}, long]
-    _table(
-        {
-            name: [
-                [plan(fold, Options(seed=seed, **o)) for o in both]
-                for seed, fold in enumerate(folds(name, task))
-            ]
-            for name in CHECKING[task].split()
-        }
-    )
+            chosen = plan(dataset, Options(seed=seed, device="up5k" if checking else None))
+            profile = profile_for(dataset, Options(seed=seed, epochs=chosen.config.epochs))
+            jobs = [profile.job(dataset, shape) for shape in profile.shapes]
+            outcomes.append([_outcome(job) for job in ([chosen, jobs[-1]] if checking else jobs)])
+        rows.append(np.mean(outcomes, axis=0))
+        _show(name, rows[-1])
+    _show("mean", np.mean(rows, axis=0))
 
 
-def _table(tables: dict[str, list[list[Job]]]) -> None:
-    """For each table and fold, the jobs to compare with the last of them."""
-    rows = {
-        name: np.mean([list(map(_outcome, fold)) for fold in jobs], axis=0) for name, jobs in tables.items()
-    }
-    print(f"{'':18}loss and clocks of each network; the last is the yardstick")
-    for name, row in (rows | {"mean": np.mean(list(rows.values()), axis=0)}).items():
-        print(f"{name:16}", *(f"{loss - row[-1, 0]:+6.2f} {np.exp(clocks):7,.0f}" for loss, clocks in row))
+def _show(name: str, row: np.ndarray) -> None:
+    cells = (f"{loss - row[-1, 0]:+6.2f} {np.exp(clocks):7,.0f}" for loss, clocks in row)
+    print(f"{name:16}{row[-1, 0]:7.2f}", *cells, flush=True)
 
 
 def main() -> None:
@@ -104,7 +89,7 @@ def main() -> None:
         pairs = (field.split("=") for field in args.fields)
         recipe(args.task, {name: literal_eval(f"[{values}]") for name, values in pairs})
     else:
-        {"sizes": sizes, "check": check}[args.study](args.task)
+        sizes(args.task, args.study == "check")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samnet.config import DEFAULT_RULE, RULES
-from samnet.data import ClassScaling, Dataset, InputScaling, Table, TargetScaling
+from samnet.data import ClassScaling, Dataset, InputScaling, Table, TargetScaling, read_rows
 from samnet.data.inputs import Category, Unused
 from samnet.data.targets import Task
 from samnet.errors import SamnetError
@@ -173,15 +173,15 @@ class _SAMEstimator(BaseEstimator):
         if not reset and (texts := [c.name for c in self.coding_.inputs.columns if isinstance(c, Category)]):
             raise SamnetError(
                 f"this network reads text in the column {texts[0]!r}, and X holds only numbers. "
-                "To predict, pass samnet.data.read_table(FILE); to train on, use samnet train --from"
+                "To predict, pass a file as a Path; to train, use samnet train --from"
             )
         return validate_data(self, x, *y, reset=reset, **checks, **_CHECKS)
 
-    def _results(self, x: ArrayLike | Table) -> Codes:
+    def _results(self, x: ArrayLike | Path) -> Codes:
         check_is_fitted(self)
         self.provenance_.require_model()
         codes, _ = self.coding_.input_codes(
-            x if isinstance(x, Table) else self._numbers(x), self.config_.shape
+            read_rows(x, self.coding_) if isinstance(x, Path) else self._numbers(x), self.config_.shape
         )
         return loaded_trainer(self.config_, self.network_).run(codes)
 
@@ -202,7 +202,7 @@ class SAMRegressor(MultiOutputMixin, RegressorMixin, _SAMEstimator):
         """One pass over these rows. The first thousand rows of a stream set its scaling."""
         return self._learn_once(*self._checked(X, y, reset=not self.__sklearn_is_fitted__()))
 
-    def predict(self, X: ArrayLike | Table) -> np.ndarray:
+    def predict(self, X: ArrayLike | Path) -> np.ndarray:
         results = self._results(X)
         values = self.coding_.decode(results, self.config_.shape)
         return values[:, 0] if values.shape[1] == 1 else values
@@ -272,11 +272,11 @@ class SAMClassifier(ClassifierMixin, _SAMEstimator):
             raise SamnetError(f"`classes` must stay the same as in the first call: {self.classes_}")
         return self._learn_once(x, _indices(labels, self.classes_), self.classes_)
 
-    def predict(self, X: ArrayLike | Table) -> np.ndarray:
+    def predict(self, X: ArrayLike | Path) -> np.ndarray:
         results = self._results(X)
         return self.classes_[self.coding_.decode(results, self.config_.shape)]
 
-    def decision_function(self, X: ArrayLike | Table) -> np.ndarray:
+    def decision_function(self, X: ArrayLike | Path) -> np.ndarray:
         """Each class's firing rate, from 0 to 1. For two classes, the second's less the first's."""
         rates = self._results(X) / self.config_.shape.output_levels
         return rates[:, 1] - rates[:, 0] if len(self.classes_) == 2 else rates

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from samnet.data import read_table
+from samnet.data import read_rows, read_table
 from samnet.errors import SamnetError
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.saved import SavedNetwork
@@ -38,6 +38,24 @@ def test_a_file_of_format_1_still_gives_its_answers(tmp_path):
     assert answers[:, 0] == pytest.approx([14, 4, 16, 20], abs=1)
     assert answers[:, 0] == pytest.approx([13.958333, 4.0625, 16.041667, 19.947917])
     assert saved.network.sha256 == "0cd47c415c651f3d7d4f18e953e55b8ac05e10dc6174441e78acc05a5f420f73"
+
+
+def test_a_file_of_format_2_still_gives_its_answers(tmp_path):
+    """Every release must pass this. The file learned 2·size, plus 10 if red and 6 at a weekend."""
+    rows = ("Farbe;Größe;Tag", "rot;2,5;05.02.2025", "blau;2,5;08.02.2025", "blau;-999;03.02.2025")
+    (tmp_path / "new.csv").write_text("\n".join([*rows, "blau;405;03.02.2025"]), "utf-8")
+    saved = SavedNetwork.load(FIXTURES / "format2.samnet")
+    saved.save(tmp_path / "copy")
+    for network in (saved, SavedNetwork.load(tmp_path / "copy")):
+        answers, _ = network.predict(read_rows(tmp_path / "new.csv", network.coding))
+        assert answers[:3, 0] == pytest.approx([15, 11, 11], abs=1)
+        assert answers[:, 0] == pytest.approx([14.9458499, 10.6262401, 11.0582011, 28.7686012])
+        assert network.network.sha256 == "914be991808f776f3150fe26c95a4bb4570a65759720d00aca1bff0c34a3a238"
+        assert (network.device.name, network.config.shape.settle, network.progress.best.epoch) == (
+            "up5k",
+            4,
+            127,
+        )
 
 
 def test_a_core_that_answers_unlike_the_model_is_refused(tmp_path):

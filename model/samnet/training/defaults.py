@@ -81,16 +81,21 @@ class _SizeTrials:
         """The first of `shapes` that is about as good as the largest, or failing that the best."""
         if len(shapes) == 1:
             return shapes[0]
-        reference = self._losses(self._profile, self._largest)
         for shape in shapes:
-            losses = self._losses(profile, shape)
-            if shape == self._largest or selection.is_good_enough(losses, reference, self._dataset.task):
+            if shape == self._largest or self._is_good_enough(self._losses(profile, shape)):
                 return shape
         return min(shapes, key=lambda shape: self._losses(profile, shape).mean())
 
     def loss(self, profile: Profile, shape: Shape, free: Shape) -> float:
         losses, reference = self._losses(profile, shape), self._losses(self._profile, free)
         return round(selection.measured_loss(losses, reference, self._dataset.task)[0], 2)
+
+    def _is_good_enough(self, losses: np.ndarray) -> bool:
+        largest, task = self._of(self._profile, self._largest), self._dataset.task
+        reference = largest.row_losses(self._epochs)
+        if task == "classification" and selection.loses_a_class(losses, reference, largest.held_out_targets):
+            return False
+        return selection.is_good_enough(losses, reference, task)
 
     @cached_property
     def _epochs(self) -> int:

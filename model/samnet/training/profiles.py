@@ -153,14 +153,16 @@ def _without_idle_sides(ramps: tuple[Ramp, ...], sparse: np.ndarray) -> tuple[Ra
 
 
 def _one_sided(ramps: tuple[Ramp, ...]) -> tuple[Ramp, ...]:
-    """Each column's upper side alone, begun below the mean so that little is lost; then the bias."""
+    """Each column's upper side alone, begun below the mean so that little is lost; then the rest."""
     rising: dict[int, Ramp] = {}
     for ramp in ramps:
         if ramp.zero < ramp.full and ramp != ALWAYS_ON:
             rising.setdefault(
                 ramp.source, ramp._replace(zero=max(ramp.zero - (ramp.full - ramp.zero) / 2, 0))
             )
-    return (*rising.values(), ALWAYS_ON)
+    means = {ramp.source: ramp.zero for ramp in reversed(ramps[:-1])}
+    tails = (ramp for ramp in ramps[:-1] if ramp.zero != means[ramp.source])
+    return (*rising.values(), ALWAYS_ON, *tails)
 
 
 def _is_pixels(dataset: Dataset) -> bool:

@@ -19,6 +19,7 @@ _FEW_EPOCHS = 16  # a table so large that it gets no more than these is not over
 # What a smaller network loses across tables, before any trial: its mean and its spread, in tolerances.
 _USUAL_LOSS = 0.5
 _USUAL_SPREAD: dict[Task, float] = {"classification": 1.0, "regression": 2.0}
+_MOST_RECALL_LOST = 0.2
 _CLEAR = 2  # standard errors
 
 
@@ -65,6 +66,13 @@ def measured_loss(losses: np.ndarray, reference: np.ndarray, task: Task) -> tupl
     ratio = sqrt(losses.mean() / error)
     spread = float((losses / (losses.mean() or 1) - reference / error).std())
     return 100 * (ratio - 1), 50 * spread / sqrt(len(losses))
+
+
+def loses_a_class(losses: np.ndarray, reference: np.ndarray, classes: np.ndarray) -> bool:
+    """A rare class weighs little in the accuracy, but is often what the user wants to find."""
+    differences = np.sign(losses - reference)
+    rows, lost, differing = (np.bincount(classes, w) for w in (None, differences, np.abs(differences)))
+    return bool(((lost > _MOST_RECALL_LOST * rows) & (lost >= _CLEAR * np.sqrt(differing))).any())
 
 
 def is_good_enough(losses: np.ndarray, reference: np.ndarray, task: Task) -> bool:

@@ -36,10 +36,15 @@ class Trials:
 
     def row_losses(self, epochs: int) -> np.ndarray:
         """For each held-out row: 1 for a wrong class, or the squared error of the scaled targets."""
-        results, expected = self._held_out_results(epochs), self._expected[self._held]
+        results, expected = self._held_out_results(epochs), self.held_out_targets
         if isinstance(self.job.coding.targets, ClassScaling):
             return (self.job.coding.decode(results, self.job.config.shape) != expected) * self._weights
         return np.square(results / self.job.config.shape.output_levels - expected).mean(axis=1)
+
+    @property
+    def held_out_targets(self) -> np.ndarray:
+        """Classes or scaled values, in the order of `row_losses`."""
+        return self._expected[self._held]
 
     @cached_property
     def _expected(self) -> np.ndarray:
@@ -62,7 +67,7 @@ class Trials:
         """Of the held-out rows. A class counts here as much as it does in training."""
         if not self.job.config.class_weights:
             return np.ones(len(self._held))
-        weights = np.array(self.job.config.class_weights)[self._expected[self._held]]
+        weights = np.array(self.job.config.class_weights)[self.held_out_targets]
         return weights / (weights.mean() or 1)
 
     def _held_out_results(self, epochs: int) -> Codes:

@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from samnet import SAMClassifier, SAMRegressor
-from samnet.data import load_dataset, read_table
+from samnet.data import load_dataset
 from samnet.saved import SavedNetwork
 from samnet.training.job import Options
 from samnet_flow import cli
@@ -123,9 +123,7 @@ def test_the_commands_open_an_estimators_network(tmp_path, capsys):
 def test_an_estimator_opens_a_commands_network(tmp_path, capsys):
     train(name := fruit(tmp_path), *SMALL, "--epochs", "20")
     loaded = SAMClassifier.load("run")
-    assert loaded.predict(read_table(name)).tolist() == [
-        row[0] for row in predict(capsys, "run", name)[0][1:]
-    ]
+    assert loaded.predict(tmp_path / name).tolist() == [row[0] for row in predict(capsys, "run", name)[0][1:]]
     with pytest.raises(ValueError, match="reads text in the column 'colour'"):
         loaded.predict(np.zeros((1, 3)))
     with pytest.raises(ValueError, match="results of a run"):

@@ -17,7 +17,7 @@ from samnet.training.defaults import plan
 from samnet.training.job import Options
 from samnet.training.loop import row_order
 from samnet.training.progress import run_to_end
-from samnet.training.selection import is_good_enough
+from samnet.training.selection import is_good_enough, loses_a_class
 
 
 def fits_up5k(shape):
@@ -57,6 +57,14 @@ def test_few_rows_need_a_larger_difference_to_count():
 
     assert is_enough(100, 1) and is_enough(10_000, 30)
     assert not is_enough(100, 20) and not is_enough(10_000, 100)
+
+
+def test_losing_a_rare_class_counts_however_little_accuracy_it_costs():
+    classes, none = 1 * (np.arange(5000) < 8), np.zeros(5000)
+    assert is_good_enough(1.0 * classes, none, "classification") and loses_a_class(
+        1.0 * classes, none, classes
+    )
+    assert not loses_a_class(np.roll(1.0 * classes, 7), none, classes)
 
 
 @pytest.mark.parametrize(
