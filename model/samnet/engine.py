@@ -28,8 +28,11 @@ class Engine(Protocol):
 
     def configure(self, settings: Settings) -> None: ...
 
-    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
-        """The result codes of rows `order` (by default all), learning from each if there are targets."""
+    def run(self, inputs: Inputs, targets: Codes | None = None, order: Order | None = None) -> Codes:
+        """The result codes of samples `order` (by default all), learning from each if there are targets."""
+
+    def run_stream(self, frames: Codes, every: int, targets: Codes | None = None) -> Codes:
+        """One sequence's running answers: a row after each `every` frames, and one after the last frame."""
 
     def network(self) -> Network: ...
 

@@ -14,6 +14,7 @@ from samnet.network import Network, initial_network
 from samnet.provenance import Provenance
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.reference.user_model import model_in_use
+from samnet.sequences import Sequences
 from samnet_flow.simulation.compiled_core import open_library
 from samnet_flow.simulation.sources import rtl_files, rtl_sources
 
@@ -63,7 +64,9 @@ def _trials(shape: Shape) -> Iterator[tuple[Network, Settings]]:
 def _outcome(engine: Engine, network: Network, settings: Settings) -> tuple[object, ...]:
     shape, random = network.shape, np.random.default_rng(0)
     count = min(max(_WORK // (shape.synapses * shape.steps), 2), _MOST_SAMPLES)
-    inputs = random.integers(shape.input_levels + 1, size=(count, shape.inputs), dtype=np.uint16)
+    size = (count, shape.steps, shape.inputs) if shape.frames else (count, shape.inputs)
+    codes = random.integers(shape.input_levels + 1, size=size, dtype=np.uint16)
+    inputs = Sequences.of(list(codes)) if shape.frames else codes
     targets = random.integers(shape.output_levels + 1, size=(count, shape.outputs), dtype=np.uint16)
     engine.load(network)
     engine.configure(settings)

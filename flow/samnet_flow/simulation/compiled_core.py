@@ -11,6 +11,8 @@ from samnet.config import Shape
 from samnet.errors import SamnetError
 from samnet.hardware.variants import Variant
 from samnet.host.driver import Words
+from samnet.host.packets import Packets, answer_count
+from samnet.host.registers import LAST
 from samnet.reference.nfr import Codes
 from samnet_flow.simulation.sources import CORE
 from samnet_flow.tools import cache, process, programs, verilator
@@ -54,12 +56,12 @@ def build_with_shim(top: str, parameters: Mapping[str, int], sources: Sequence[P
 
 
 class CompiledTransport:
-    def __init__(self, library: Path, patience: int, packets_a_call: int) -> None:
+    def __init__(self, library: Path, shape: Shape, beats_a_call: int) -> None:
         self._library = ctypes.CDLL(str(library))
         self._library.core_open.restype = ctypes.c_void_p
         self._library.core_clocks.restype = ctypes.c_uint64
-        self._core = ctypes.c_void_p(self._library.core_open(ctypes.c_uint64(patience)))
-        self._packets_a_call = packets_a_call
+        self._core = ctypes.c_void_p(self._library.core_open(ctypes.c_uint64(shape.clock_limit)))
+        self._shape, self._beats_a_call = shape, beats_a_call
         self.stream_clocks = 0  # spent on packets and their results
 
     def close(self) -> None:
@@ -74,13 +76,15 @@ class CompiledTransport:
         self._call("core_read", f"a read at {address:#x}", address, words, count)
         return words
 
-    def exchange(self, packets: Codes, result_beats: int) -> Codes:
-        packets = np.ascontiguousarray(packets, np.uint16)
-        results = np.empty((len(packets), result_beats), np.uint16)
+    def exchange(self, packets: Packets, result_beats: int) -> Codes:
+        beats, taken = _beats(packets), np.zeros(1, np.uint64)
+        results = np.empty((answer_count(self._shape, packets), result_beats), np.uint16)
         began = self._library.core_clocks(self._core)
-        for first in range(0, len(packets), self._packets_a_call):
-            part = packets[first : first + self._packets_a_call]
-            self._call("core_exchange", "a sample", part, *part.shape, results[first:], result_beats)
+        for first in range(0, len(beats), self._beats_a_call):
+            part = beats[first : first + self._beats_a_call]
+            least = results.size if first + len(part) == len(beats) else 0
+            arguments = (part, len(part), results, taken, least, results.size, result_beats)
+            self._call("core_exchange", "a sample", *arguments)
         self.stream_clocks += self._library.core_clocks(self._core) - began
         return results
 
@@ -90,10 +94,21 @@ class CompiledTransport:
             raise SamnetError(f"the core {_FAULTS[status]} {what}")
 
 
+def _beats(packets: Packets) -> Words:
+    if isinstance(packets, np.ndarray):
+        beats = packets.astype(np.uint32)
+        beats[:, -1] |= LAST
+        return beats.ravel()
+    beats = np.concatenate([np.empty(0, np.uint32), *packets])
+    beats[np.cumsum([len(packet) for packet in packets], dtype=np.int64) - 1] |= LAST
+    return beats
+
+
 @contextmanager
 def open_library(shape: Shape, variant: Variant, sources: Sequence[Path]) -> Iterator[CompiledTransport]:
-    packets_a_call = max(_CLOCKS_A_CALL // (shape.steps * variant.clocks_per_step(shape)), 1)
-    transport = CompiledTransport(build_library(shape, variant, sources), shape.clock_limit, packets_a_call)
+    clocks = (1 if shape.frames else shape.steps) * variant.clocks_per_step(shape)  # for one set of inputs
+    beats_a_call = max(_CLOCKS_A_CALL // clocks, 1) * shape.inputs
+    transport = CompiledTransport(build_library(shape, variant, sources), shape, beats_a_call)
     try:
         yield transport
     finally:

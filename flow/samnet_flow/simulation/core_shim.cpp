@@ -23,8 +23,8 @@ struct Core {
     ++clocks;
   }
 
-  bool await(const uint8_t& signal) {
-    for (uint64_t waited = 0; !signal; ++waited) {
+  bool await(const uint8_t& signal, const uint8_t& other = 0) {
+    for (uint64_t waited = 0; !signal && !other; ++waited) {
       if (waited == patience) return false;
       tick();
     }
@@ -89,23 +89,33 @@ int core_read(Core* core, uint64_t address, uint32_t* words, uint64_t count) {
   return kDone;
 }
 
-int core_exchange(Core* core, const uint16_t* beats, uint64_t packets, uint64_t packet_beats,
-                  uint16_t* results, uint64_t result_beats) {
+// Offers the beats, with tlast in bit 16, and meanwhile takes results, which *taken counts. Then it waits until
+// there are `least`. So one packet may take several calls.
+int core_exchange(Core* core, const uint32_t* beats, uint64_t count, uint16_t* results, uint64_t* taken,
+                  uint64_t least, uint64_t most, uint64_t result_beats) {
   Vcore& pins = core->pins;
-  for (uint64_t packet = 0; packet < packets; ++packet) {
-    for (uint64_t i = 1; i <= packet_beats; ++i) {
-      pins.s_axis_tdata = *beats++;
-      pins.s_axis_tlast = i == packet_beats;
-      if (!core->offer(pins.s_axis_tvalid, pins.s_axis_tready)) return kHung;
+  const uint32_t* const end = beats + count;
+  int status = kDone;
+  while (status == kDone && (beats != end || *taken < least)) {
+    const bool offers = beats != end;
+    pins.s_axis_tvalid = offers;
+    if (offers) {
+      pins.s_axis_tdata = *beats;
+      pins.s_axis_tlast = *beats >> 16;
     }
-    for (uint64_t i = 1; i <= result_beats; ++i) {
-      if (!core->await(pins.m_axis_tvalid)) return kHung;
-      const bool refused = pins.m_axis_tdata == UINT16_MAX || pins.m_axis_tlast != (i == result_beats);
-      *results++ = pins.m_axis_tdata;
-      core->tick();
-      if (refused) return kRefused;
+    if (!core->await(pins.m_axis_tvalid, offers ? pins.s_axis_tready : pins.m_axis_tvalid)) {
+      status = kHung;
+      break;
     }
+    beats += offers && pins.s_axis_tready;
+    if (pins.m_axis_tvalid) {
+      const bool last = (*taken + 1) % result_beats == 0;
+      if (*taken == most || pins.m_axis_tdata == UINT16_MAX || pins.m_axis_tlast != last) status = kRefused;
+      else results[(*taken)++] = pins.m_axis_tdata;
+    }
+    core->tick();
   }
-  return kDone;
+  pins.s_axis_tvalid = 0;
+  return status;
 }
 }

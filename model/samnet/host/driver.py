@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samnet.config import Settings, Shape
-from samnet.engine import Order, Saturations, checked_samples
+from samnet.engine import Order, Saturations, checked_period, checked_samples
 from samnet.errors import SamnetError
 from samnet.host import registers
+from samnet.host.packets import Packets, sequence_packet
 from samnet.host.registers import Register
 from samnet.network import Network
 from samnet.reference.nfr import Codes
+from samnet.sequences import Inputs, Sequences
 
 Words = NDArray[np.uint32]
 
@@ -30,8 +32,8 @@ class Transport(Protocol):
 
     def read(self, address: int, count: int) -> Words: ...
 
-    def exchange(self, packets: Codes, result_beats: int) -> Codes:
-        """Send each row as one packet, and return a row for each result."""
+    def exchange(self, packets: Packets, result_beats: int) -> Codes:
+        """Send each packet, and return a row for each answer."""
 
 
 @runtime_checkable
@@ -94,8 +96,10 @@ class CoreDriver:
                 self._write(address, word)
                 self._settings[address] = word
 
-    def run(self, inputs: Codes, targets: Codes | None = None, order: Order | None = None) -> Codes:
+    def run(self, inputs: Inputs, targets: Codes | None = None, order: Order | None = None) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
+        if isinstance(inputs, Sequences):
+            return self._run_sequences(inputs, targets, order)
         if len(targets) and isinstance(self._transport, StoringTransport):
             return self._transport.replay(np.hstack([inputs, targets]), order, self.shape.outputs)
         results = np.empty((len(order), self.shape.outputs), np.uint16)
@@ -105,6 +109,20 @@ class CoreDriver:
             packets = np.hstack([inputs[rows], targets[rows]]) if len(targets) else inputs[rows]
             results[first : first + stride] = self._transport.exchange(packets, self.shape.outputs)
         return results
+
+    def run_stream(self, frames: Codes, every: int, targets: Codes | None = None) -> Codes:
+        learned = None if targets is None else targets[None]
+        inputs, learned, _ = checked_samples(self.shape, Sequences.of([frames]), learned, None)
+        packet = sequence_packet(inputs.frames, learned[0] if len(learned) else None, checked_period(every))
+        return self._transport.exchange([packet], self.shape.outputs)
+
+    def _run_sequences(self, inputs: Sequences, targets: Codes, order: Order) -> Codes:
+        batch_of = np.cumsum(inputs.lengths[order] * self.shape.inputs) // _CODES_AT_ONCE
+        results = []
+        for rows in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
+            packets = [sequence_packet(inputs.sample(n), targets[n] if len(targets) else None) for n in rows]
+            results.append(self._transport.exchange(packets, self.shape.outputs))
+        return np.concatenate(results)
 
     def network(self) -> Network:
         if self._read(Register.STATUS) & registers.UNLOADED:
