@@ -162,9 +162,8 @@ def _blocks(
     next(islice(_split(_from_line(file, skip), separator), start - skip, start - skip), None)
     waiting: list[int] = []  # rows of empty cells, which count if a row of values follows them
     while lines := file.readlines(_BLOCK_CHARACTERS):
-        regular = all(line.count(plain) == width - 1 and line.lstrip(f"{plain} \t\n") for line in lines)
-        if regular and not waiting and " " not in separator and not any('"' in line for line in lines):
-            yield Block(range(number + 1, number + len(lines) + 1), lines, plain)
+        if not waiting and " " not in separator and (bare := _if_regular(lines, plain, width)):
+            yield Block(range(number + 1, number + len(lines) + 1), bare, plain)
             number += len(lines)
             continue
         numbers, rows, unread = [], [], iter(lines)
@@ -188,6 +187,19 @@ def _blocks(
             raise SamnetError(f"{source}, row {number + 1}: {problem}") from None
         if rows:
             yield Block.of(numbers, rows)
+
+
+def _if_regular(lines: list[str], separator: str, width: int) -> list[str] | None:
+    """The lines without quotes, if each is a whole row that splitting at the separator reads rightly."""
+    if not all(line.count(separator) == width - 1 and line.lstrip(f'{separator}" \t\n') for line in lines):
+        return None
+    if len(parts := "".join(lines).split('"')) == 1:
+        return lines
+    inside, outside = "".join(parts[1::2]), "\n" + '"'.join(parts[::2]) + "\n"
+    outside = outside.replace("\n", separator)
+    whole_cells = outside.count(f'{separator}"') == outside.count(f'"{separator}') == len(parts) // 2
+    is_plain = whole_cells and len(parts) % 2 and separator not in inside and "\n" not in inside
+    return [line.replace('"', "") for line in lines] if is_plain else None
 
 
 def _ragged(source: str, row: int, cells: int, width: int, separator: str) -> str:
