@@ -1,11 +1,13 @@
 """The exported C that codes rows, held to Python's codes."""
 
 import ctypes
+import struct
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from unicorn import UC_ARCH_RISCV, UC_HOOK_CODE, UC_MODE_RISCV32, Uc, riscv_const
 
 from samnet.config import Shape
 from samnet.data import Table, load_dataset
@@ -178,3 +180,32 @@ def test_readings_hold_the_files_own_digits(dataset):
     for place in (0, 3, 4, 5, 6, 7):
         unit, ordinary = column_unit(coding.inputs.used[place]), cells[place] > -1e8
         np.testing.assert_array_equal(unit.values(readings[ordinary, place]), cells[place][ordinary])
+
+
+@pytest.mark.parametrize("level", ["-O2", "-Os"])
+@pytest.mark.parametrize(("data", "nc", "tc"), [("wdbc", 1, 8), ("poly", 20, 40), ("every kind", 4, 64)])
+def test_rv32i_codes_an_input_in_100_instructions(dataset, tmp_path, level, data, nc, tc):
+    dataset = dataset if data == "every kind" else load_dataset(data)
+    coding, shape = coded(dataset, not dataset.from_paper, nc, tc)
+    target = ["-target", "riscv32-freestanding", "-mcpu=generic_rv32", "-nostdlib", "-fno-sanitize=all"]
+    entry = ["-DSAMNET_INTEGER_ONLY", "-Wl,-e,samnet_input_codes_int", "-Wl,--no-gc-sections"]
+    elf = compile_coding(tmp_path, coding, shape, level, *target, *entry).read_bytes()
+    cpu, row_at, codes_at, end, executed = Uc(UC_ARCH_RISCV, UC_MODE_RISCV32), 0xF0000, 0xF8000, 0xFF000, []
+    cpu.mem_map(0, 0x100000)
+    start, headers, count = struct.unpack_from("<II12xH", elf, 24)
+    for kind, offset, address, size in (
+        struct.unpack_from("<III4xI", elf, headers + 32 * n) for n in range(count)
+    ):
+        if kind == 1:  # a segment to load
+            cpu.mem_write(address, elf[offset : offset + size])
+    cpu.hook_add(UC_HOOK_CODE, lambda _, address, *__: executed.append(address))
+    rows = dataset.train.take(np.arange(10))
+    for row, codes in zip(row_readings(coding, rows), coding.input_codes(rows, shape)[0], strict=True):
+        executed.clear()
+        cpu.mem_write(row_at, row.tobytes())
+        for register, value in {"A0": row_at, "A1": codes_at, "RA": end, "SP": row_at}.items():
+            cpu.reg_write(getattr(riscv_const, f"UC_RISCV_REG_{register}"), value)
+        cpu.emu_start(start, end)
+        assert cpu.mem_read(codes_at, codes.nbytes) == codes.tobytes()
+        assert len(executed) <= 100 * shape.inputs
+    print(f"{data} {level}: {len(executed) / shape.inputs:.0f} instructions an input")

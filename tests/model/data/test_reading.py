@@ -118,7 +118,7 @@ def test_header_is_told_from_values(read, text, names, rows):
         ("a,b\n$5,1\n€6,2\n", "row 3, column 'a': '€6' is in another currency"),
         ("a,b\n59:30,1\n1:02:10,2\n", "'59:30' is ambiguous"),
         ("a,b\n24-01-13,1\n24-01-30,2\n", "only two digits"),
-        ('a,b\n"x\x1fy",1\n"z",2\n', "row 2: .* control character"),
+        ('a,b\n"x\x1fy",1\n"z,",2\n', "row 2: .* control character"),
         ("a,a\n1,2\n", "2 columns called 'a'"),
         ("n,v\nx,1\ny,2\nTotal,3\n", "row 4.*totals"),
         ("a,b\n", "no rows"),
