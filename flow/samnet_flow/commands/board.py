@@ -12,7 +12,7 @@ from samnet_flow.commands import _rtl, _shape
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _shape.add_arguments(parser, "10:40:5")
-    parser.add_argument("--variant", metavar="NAME", help="default: the fastest folded:N that fits")
+    parser.add_argument("--variant", metavar="NAME", help="default: folded, with lanes that fit the board")
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("--out", metavar="DIR", type=Path, help="folder for the bitstream, its figures and logs")
     add("--simulate", action="store_true", help="serve a model of the board until Ctrl-C")
