@@ -44,6 +44,7 @@ module samnet_registers
   localparam int Window = 'h400;
 
   localparam int WordBits = AddressBits - 2;
+  localparam int SpanBits = $clog2(Window + Parameters + 1);
 
   struct packed {logic random_rounding, binary_teacher, fixed_level, timed_errors, paper;} rule_q;
   logic [RoundingBits-1:0] rounding_q;
@@ -62,7 +63,9 @@ module samnet_registers
   assign word = WordBits'(address_i >> 2);
   assign register = word[4:0];
   assign in_registers = word[WordBits-1:5] == '0;
-  assign in_window = word >= WordBits'(Window) && word < WordBits'(Window + Parameters);
+  // Comparing only the bits that the window spans keeps the carry chains short.
+  assign in_window = word >> SpanBits == '0 && word >> $clog2(Window) != '0
+                  && SpanBits'(word) <= SpanBits'(Window + Parameters - 1);
   assign layer = layers_o[register[1:0]];
   assign layer_data = 32'({layer.threshold_rate, 8'({layer.fast, layer.rate}), 8'(layer.learn)});
   assign counter_data = counters_i[{register[1:0], 5'd0}+:32];

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from samnet.config import Shape
+from samnet.config import NARROW, Shape
 from samnet.hardware.build import Build
 from samnet.hardware.devices import DEVICES, Area, Device
 from samnet.hardware.variants import VARIANTS, Variant
@@ -43,6 +43,8 @@ def what_would_fit(shape: Shape, variant: Variant, device: Device, trained: bool
         options.append(f"--variant {folded.name} --device {roomier.name}")
     if not trained and (smaller := _fewer_hidden(shape, variant, device)):
         options.append(f"--shape {smaller}")
+    if not options and not trained and larger and (smaller := _fewer_hidden(shape, folded, larger[-1])):
+        options.append(f"--variant {folded.name} --device {larger[-1].name} --shape {smaller}")
     return options
 
 
@@ -51,5 +53,5 @@ def _fewer_hidden(shape: Shape, variant: Variant, device: Device) -> Shape | Non
         return replace(shape, hidden=tuple(min(size, most) for size in shape.hidden))
 
     caps = range(1, max(shape.hidden))
-    most = bisect_left(caps, True, key=lambda cap: not variant.fitted(capped(cap), device))
+    most = bisect_left(caps, True, key=lambda cap: not variant.fitted(replace(capped(cap), **NARROW), device))
     return capped(most) if most else None

@@ -11,6 +11,7 @@ from samnet.errors import SamnetError
 from samnet.hardware.devices import Device
 from samnet.hardware.variants import Variant
 from samnet.network import Network, initial_network
+from samnet.saved import FILE_NAME
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.simulation.sources import CORE, RTL
 from samnet_flow.synthesis import fit
@@ -43,6 +44,8 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     """Print the figures as they come and write metrics.json. A core too large to route keeps its area."""
     shape, variant, device = request.config.shape, request.variant, request.device
     metrics: Metrics = {}
+    if (out / FILE_NAME).exists():  # whose run writes a metrics.json of its own when it ends
+        raise SamnetError(f"{out} holds a {FILE_NAME}; try --out {out / 'synth'}")
     folder = OutputFolder(out, "synth", verdicts=[METRICS], work=["core", "check", "routed"], overwrite=True)
     with folder.claimed():
         lanes = f" with {variant.build(shape).lanes} lanes" if variant.or_fewer else ""

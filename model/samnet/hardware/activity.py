@@ -22,10 +22,10 @@ class Activity(NamedTuple):
 
     @classmethod
     def typical(cls, shape: Shape) -> Self:
-        """For choices that must follow from the shape alone: a quarter fire, and a tenth of steps learn."""
+        """For choices that must follow from the shape alone: a third fire, and a tenth of steps learn."""
         learning = shape.steps / 10
         errors = (0, *(learning * size / 8 for size in shape.hidden), 1.5 * learning)
-        return cls(tuple(size * shape.steps / 4 for size in shape.sizes), errors, learning, shape.steps)
+        return cls(tuple(size * shape.steps / 3 for size in shape.sizes), errors, learning, shape.steps)
 
     def without_learning(self) -> Self:
         return self._replace(errors=(0,) * len(self.errors), learning_steps=0)

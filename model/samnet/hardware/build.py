@@ -5,12 +5,12 @@ to synthesis and simulation. Figures that are reported as measured never come fr
 """
 
 from dataclasses import dataclass
-from math import log2
+from math import log2, sqrt
 from typing import TYPE_CHECKING
 
 from samnet.config import FEEDBACK_FRAC_BITS, Shape
 from samnet.hardware.activity import Activity
-from samnet.hardware.devices import ICE40, SPRAM_BITS, SPRAM_WORDS, Area, Device, Family
+from samnet.hardware.devices import ICE40, SPRAM_WORDS, Area, Device, Family
 
 if TYPE_CHECKING:
     from samnet.network import Network
@@ -19,6 +19,13 @@ MAX_PARALLEL_SYNAPSES = 5000  # many times what the largest ECP5 holds
 
 _ROUTABLE = 0.75  # of a device's LUTs; carry chains and lone flip-flops take cells too
 _TRACE_BITS = 10
+_SPIKE_LATENCY = 5  # from dealing a neuron out until a list that it ends has been walked
+
+
+def _block_clocks(fired: float, senders: int, dealing: int) -> float:
+    """The longer of walking and dealing. It is a rounded maximum, as `fired` varies from step to step."""
+    walking, variance = fired + 1, max(fired * (1 - fired / senders), 0)
+    return (walking + dealing + sqrt((walking - dealing) ** 2 + variance)) / 2
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,7 @@ class Build:
 
     def area(self, family: Family) -> Area:
         """Flip-flops are left at 0, as LUTs always run out first."""
-        sprams = self.lanes * -(-self.shape.weight_bits // SPRAM_BITS) * self.single_port
-        sprams *= sprams and -(-self.weight_words // SPRAM_WORDS)
+        sprams = self.lanes * -(-self.weight_words // SPRAM_WORDS) if self.single_port else 0
         return Area(self._luts(family), 0, self._block_rams(family), 0, sprams)
 
     def fits(self, device: Device) -> bool:
@@ -89,15 +95,13 @@ class Build:
                 + steps * (frame + 3 * shape.layers)
                 + (2 * shape.layers - 1) * activity.learning_steps
             )
-        # A layer's first block is walked while the last block of the layer before it is dealt out.
-        walks = [spikes / steps + 1 for spikes in activity.spikes[:-1]]
+        forward = 0.0
         lasts = [(size - 1) % self.lanes + 1 for size in sizes[1:]]
-        forward = max(walks[0], lasts[-1]) + sum(
-            max(walk, last + 5) for walk, last in zip(walks[1:], lasts, strict=False)
-        )
-        forward += sum(
-            (blocks - 1) * max(walk, self.lanes) for walk, blocks in zip(walks, self.blocks, strict=True)
-        )
+        for layer, blocks in enumerate(self.blocks):
+            fired = activity.spikes[layer] / steps
+            # A layer's first block is walked while the last block of the layer before it is dealt out.
+            forward += _block_clocks(fired, sizes[layer], lasts[layer - 1] + (_SPIKE_LATENCY if layer else 0))
+            forward += (blocks - 1) * _block_clocks(fired, sizes[layer], self.lanes)
         step = max(forward, frame + sizes[0] + 1)
         columns = zip(activity.errors[1:], sizes, strict=False)
         learning = sum(errors * ((1 + self.single_port) * senders + 2) for errors, senders in columns)
@@ -111,7 +115,7 @@ class Build:
             senders, neurons = sum(shape.sizes[:-1]), sum(shape.sizes[1:])
             return 1000 + 90 * shape.synapses + 35 * fed_back + 250 * neurons + 110 * senders
         lane = 62 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
-        return round(950 + 65 * log2(shape.parameters) + lane * self.lanes + 250 * shape.frames)
+        return round(900 + 65 * log2(shape.parameters) + lane * self.lanes + 250 * shape.frames)
 
     def _block_rams(self, family: Family) -> int:
         if not self.lanes:

@@ -6,11 +6,11 @@ from samnet.config import Shape
 from samnet.errors import SamnetError
 from samnet.hardware.activity import Activity
 from samnet.hardware.build import MAX_PARALLEL_SYNAPSES, Build
-from samnet.hardware.devices import DEVICES, Device
+from samnet.hardware.devices import DEVICES, SPRAM_BITS, Device
 
 MAX_LANES = 256
 
-_WORTH_MORE_LANES = 1.04  # the least gain in speed
+_WORTH_MORE_LANES = 1.02  # the least gain in speed
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Variant:
 
     def fitted(self, shape: Shape, device: Device) -> Build | None:
         """The best build that fits, if there is one. Block RAM is preferred, as a bitstream can fill it."""
-        for single_port in (False, True) if self.lanes else (False,):
+        may_be_single_port = self.lanes and shape.weight_bits <= SPRAM_BITS
+        for single_port in (False, True) if may_be_single_port else (False,):
             if fitting := [build for build in self._builds(shape, single_port) if build.fits(device)]:
                 return _best(fitting)
         return None

@@ -69,7 +69,7 @@ module folded_cursor
     assign first_sender[n] = SenderBits'(n == 0 ? 0 : slot_of(Sizes, Lanes, n, 0));
     assign last_sender[n] = SenderBits'(n == 0 ? Last : slot_of(Sizes, Lanes, n, Last));
     assign last_slot[n] = SlotBits'(slot_of(Sizes, Lanes, n + 1, size_of(Sizes, n + 1) - 1));
-    // With one sender, a word would otherwise be read for the next neuron in the clock of its write.
+    // With one sender, the next neuron would otherwise read a word, and a feedback, as it is being written.
     assign paced[n] = SinglePort || Last == 0;
   end
 

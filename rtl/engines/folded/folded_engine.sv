@@ -63,7 +63,9 @@ module folded_engine
     logic                 first_step;
   } neuron_t;
 
-  neuron_t deal, fetch, charge, fire, emit;
+  /* verilator lint_off UNUSEDSIGNAL */
+  neuron_t deal, fetch, charge, fire, emit;  // later stages need fewer fields
+  /* verilator lint_on UNUSEDSIGNAL */
 
   logic sample_runs_q;  // from its start to its end
   logic running_q, running;  // the forward pass
@@ -213,12 +215,12 @@ module folded_engine
       .fetch_first_step_i(fetch.first_step),
       .charge_i          (charge.valid),
       .charge_drive_i    (charge_drive),
-      .fire_slot_i       (fire.slot),
+      .charge_slot_i     (charge.slot),
+      .fire_first_step_i (fire.first_step),
       .fire_threshold_i  (threshold),
       .fire_spike_o      (fire_spike),
       .emit_i            (emits),
       .emit_slot_i       (emit.slot),
-      .emit_first_step_i (emit.first_step),
       .emit_spike_o      (emit_spike),
       .emit_potential_o  (emit_potential),
       .emit_saturated_o  (emit_saturated),
@@ -254,7 +256,8 @@ module folded_engine
       .empty_i     (running_q ? HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list : '1),
       .whole_o     (hidden_whole),
       .write_list_i(fire.layer[0]),
-      .append_i    (hidden_fires && fire_spike),
+      .sender_i    (hidden_fires),
+      .spike_i     (fire_spike),
       .row_i       (fire_row_q),
       .close_i     (hidden_fires && fire.last),
       .read_list_i (walk_list),

@@ -13,7 +13,8 @@ module folded_fired
     output logic [Lists-1:0] whole_o,  // every sender has had its turn
 
     input logic               write_list_i,
-    input logic               append_i,
+    input logic               sender_i,      // has its turn
+    input logic               spike_i,
     input logic [RowBits-1:0] row_i,
     input logic               close_i,
 
@@ -38,8 +39,9 @@ module folded_fired
     logic [PositionBits-1:0] length_q;
     logic whole_q;
 
+    // The spike comes late in the clock, so it only picks bits to flip, and enables nothing.
     always_ff @(posedge clk_i) begin
-      if (append_i && write_list == 1'(list)) length_q <= length_q + 1'b1;
+      length_q <= length_q ^ (sender_i && spike_i && write_list == 1'(list) ? length_q ^ (length_q + 1'b1) : '0);
       if (close_i && write_list == 1'(list)) whole_q <= 1'b1;
       if (empty_i[list]) {length_q, whole_q} <= '0;
     end
@@ -48,11 +50,12 @@ module folded_fired
     assign whole_o[list] = whole_q;
   end
 
+  // A silent sender's row is written too, and the next one replaces it.
   folded_ram #(.Depth(Lists * Senders), .SliceBits(RowBits)) u_rows (
       .clk_i,
       .read_address_i (IndexBits'({position_i, read_list} >> (2 - Lists))),
       .data_o         (row_o),
-      .write_i        (append_i),
+      .write_i        (sender_i),
       .write_address_i(IndexBits'({write_position, write_list} >> (2 - Lists))),
       .data_i         (row_i)
   );

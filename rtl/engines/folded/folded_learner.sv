@@ -3,8 +3,8 @@
 // The pass over a neuron's weights also adds them, as they were, to their senders' feedback (eq. 23). The
 // layer's last pass completes each sum, and so queues the errors of the layer below. The stages are:
 //   name    the cursor names a value; its sender's trace is read
-//   read    the word of weights is read
-//   pick    the weight is picked from its word, and η·H is found; the threshold and the feedback are read
+//   read    the word of weights and the feedback are read
+//   pick    the weight is picked from its word, and η·H is found; the threshold is read
 //   update  eq. 23 to 27
 //   store   the value and the feedback are written; eq. 22
 module folded_learner
@@ -157,7 +157,7 @@ module folded_learner
   // ---- Update
 
   logic signed [WeightBits-1:0] weight, threshold;
-  logic signed [FeedbackBits-1:0] term, update_feedback, store_feedback;
+  logic signed [FeedbackBits-1:0] term, pick_feedback, update_feedback, store_feedback;
   logic weight_saturated, threshold_saturated, learns, writes;
 
   assign learns = update.updates && update_settings.learn;
@@ -188,8 +188,9 @@ module folded_learner
   always_ff @(posedge clk_i) begin
     if (update.updates || update.host) begin
       value_o        <= update.host && host_writes_i ? host_value_i : update.at_threshold ? threshold : weight;
-      store_feedback <= (update.first ? FeedbackBits'(0) : update_feedback) + term;
+      store_feedback <= update_feedback + term;
     end
+    update_feedback   <= pick.first ? '0 : pick_feedback;
     write_weight_o    <= writes && !update.at_threshold;
     write_threshold_o <= writes && update.at_threshold;
     saturated_o       <= rst_ni && learns && (update.at_threshold ? threshold_saturated : weight_saturated);
@@ -200,8 +201,8 @@ module folded_learner
 
   folded_ram #(.Depth(HiddenSlots), .SliceBits(FeedbackBits)) u_feedback (
       .clk_i,
-      .read_address_i (HiddenBits'(pick.sender)),
-      .data_o         (update_feedback),
+      .read_address_i (HiddenBits'(read.sender)),
+      .data_o         (pick_feedback),
       .write_i        (feeds_back_q),
       .write_address_i(HiddenBits'(store.sender)),
       .data_i         (store_feedback)

@@ -22,14 +22,14 @@ module folded_neurons
 
     input logic                        charge_i,
     input logic signed [DriveBits-1:0] charge_drive_i,
+    input logic        [ SlotBits-1:0] charge_slot_i,
 
-    input  logic        [  SlotBits-1:0] fire_slot_i,
+    input  logic                         fire_first_step_i,
     input  logic signed [WeightBits-1:0] fire_threshold_i,
     output logic                         fire_spike_o,
 
     input  logic                            emit_i,
     input  logic        [     SlotBits-1:0] emit_slot_i,
-    input  logic                            emit_first_step_i,
     output logic                            emit_spike_o,
     output logic signed [PotentialBits-1:0] emit_potential_o,
     output logic                            emit_saturated_o,
@@ -44,7 +44,7 @@ module folded_neurons
   logic signed [PotentialBits-1:0] fetch_potential, charge_potential, fire_potential;
   logic [StateBits-1:0] fetch_state, charge_state, fire_state, emit_state;
   logic signed [PotentialBits:0] fire_margin, emit_margin;
-  logic [TraceBits-1:0] emit_trace;
+  logic [TraceBits-1:0] emit_old_trace, emit_trace;
   logic fire_saturated;
   error_t emit_accepts;
 
@@ -80,6 +80,7 @@ module folded_neurons
   always_ff @(posedge clk_i) begin
     charge_potential <= fetch_first_step_i ? '0 : fetch_potential;
     charge_state     <= fetch_first_step_i ? '0 : fetch_state;
+    emit_old_trace   <= fire_first_step_i ? '0 : sender_trace_o;
     emit_spike_o     <= fire_spike_o;
     emit_margin      <= fire_margin;
     emit_potential_o <= fire_potential;
@@ -96,14 +97,14 @@ module folded_neurons
   );
 
   sam_trace u_trace (
-      .trace_i(emit_first_step_i ? TraceBits'(0) : sender_trace_o),
+      .trace_i(emit_old_trace),
       .spike_i(emit_spike_o),
       .trace_o(emit_trace)
   );
 
   folded_ram #(.Depth(Slots), .SliceBits(TraceBits + 2)) u_traces (
       .clk_i,
-      .read_address_i (learning_i ? sender_i : fire_slot_i),
+      .read_address_i (learning_i ? sender_i : charge_slot_i),
       .data_o         ({sender_accepts_o, sender_trace_o}),
       .write_i        (emit_i),
       .write_address_i(emit_slot_i),

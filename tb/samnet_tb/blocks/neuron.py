@@ -54,10 +54,11 @@ async def sam_trace(_: Any) -> None:
 
 async def _charge_and_fire(has_state: bool) -> None:
     bits, weight_bits, frac_bits = map(parameter, ("PotentialBits", "WeightBits", "FracBits"))
+    states = [0]  # only those that the neuron reaches, as its RTL need not store the other bits
     await start_clock()
     for _ in range(CASES):
         threshold, reset, potential = signed(weight_bits), random.getrandbits(8), signed(bits)
-        drive, state = signed(width("drive_i")), random.getrandbits(random.randint(0, 16))
+        drive, state = signed(width("drive_i")), random.choice([0, *[states[-1]] * 20, *states[-3:]])
         if random.random() < 0.3:  # at the threshold, or just beside it
             potential = signed(weight_bits - 2)
             drive = threshold - neuron.leak(potential) + random.randint(-1, 1)
@@ -69,7 +70,8 @@ async def _charge_and_fire(has_state: bool) -> None:
             spike, margin, after, state, saturated = neuron.cell(
                 potential, state, drive, threshold, amount, bits, frac_bits
             )
-            expect(state_o=state & 0xFFFF)
+            states.append(state & 0xFFFF)
+            expect(state_o=states[-1])
         else:
             spike, margin, after, saturated = neuron.fire(potential, drive, threshold, amount, bits)
         expect(spike_o=spike, margin_o=margin, potential_o=after, saturated_o=saturated != 0)

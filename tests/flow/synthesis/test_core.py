@@ -65,7 +65,7 @@ def test_63000_weights_fit_an_up5k_in_its_single_port_rams(tmp_path):
 
 def test_a_trained_network_is_not_advised_to_change_its_shape():
     shape = shape_of((784, 128, 10))
-    assert what_would_fit(shape, VARIANTS["folded"], UP5K, trained=True) == ["--device ecp5-85k"]
+    assert what_would_fit(shape, VARIANTS["folded"], UP5K, trained=True) == ["--device ecp5-45k"]
 
 
 def test_parallel_takes_at_most_eight_clocks_a_step():
@@ -113,7 +113,11 @@ def test_a_whole_run_and_then_a_faulty_netlist(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("options", "cause", "remedy"),
     [
-        ("--shape 784:128:10", "at least 448 block RAMs, and the iCE40UP5K has 30", "--device ecp5-85k"),
+        (
+            "--shape 784:128:10",
+            "at least 448 block RAMs, and the iCE40UP5K has 30",
+            "--device ecp5-45k.*--shape 784:80:10",
+        ),
         ("--variant folded:200", "LUT4, and the iCE40UP5K has 5,280", "--variant folded"),
         ("--variant parallel --shape 784:128:10", "LUT4", "--variant folded"),
         ("--shape 1900:1900:10", "block RAMs", "--shape 1900:"),
@@ -128,7 +132,7 @@ def test_a_huge_design_is_refused_without_synthesis(tmp_path, capsys, options, c
 @pytest.mark.parametrize("file", ["network.samnet", "metrics.json"])
 def test_another_runs_folder_is_left_alone(tmp_path, capsys, file):
     (tmp_path / file).write_text('{"train": {}}')
-    assert synth(tmp_path) == 1
+    assert synth(tmp_path, "--no-route", "--no-check") == 1
     assert file in capsys.readouterr().err
     assert (tmp_path / file).read_text() == '{"train": {}}'
 
