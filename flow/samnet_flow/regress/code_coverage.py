@@ -24,13 +24,13 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Waiver:
-    file: str
+    file: str  # a name, which may hold *
     kind: str
     pattern: str  # a regular expression for the start of a toggle's name, or for part of a source line
     reason: str
 
     def excuses(self, point: Point, source_line: str) -> bool:
-        if (Path(point.file).name, point.kind) != (self.file, self.kind):
+        if point.kind != self.kind or not Path(point.file).match(self.file):
             return False
         if point.kind == "toggle":
             return bool(re.match(self.pattern, point.name))
