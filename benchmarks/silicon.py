@@ -22,10 +22,8 @@ Metrics = dict[str, Any]
 Synth = Callable[[str], Metrics]
 
 AREA_ONLY = "--no-route --no-check"
-TINY = "--variant tiny --no-check"
-WHOLE_PARALLEL = f"--variant parallel --shape 10:40:5 {AREA_ONLY}"
-LARGEST_PARALLEL = "10:21:5"
-LANES = (2, 3, 5, 20)  # between and beyond `tiny` and `folded`
+TINY = "--variant tiny --no-check --seeds 1"
+LANES = (2, 5, 14)  # between and beyond `tiny` and `folded`
 
 # LUT4 and clocks for a step of 10:40:5. docs/silicon.md gives their origin and caveats.
 PEERS = {"ReckOn": (52_591, 1017), "ODIN": (9320, 8255), "tinyODIN\n(no learning)": (2298, 1455)}
@@ -43,49 +41,52 @@ COLUMNS = {
     "Density": "{synapses_per_clock_per_klut:.2f}",
     "Fmax, MHz": "{fmax_mhz:.1f}",
     "Samples a second": "{samples_per_second:,.0f}",
-    "Steps checked": "{steps_checked}",
 }
 
 
 def variants(synth: Synth) -> str:
-    runs = [TINY, "--variant folded", WHOLE_PARALLEL, "--variant folded --device xc7"]
-    return _table([synth(options) for options in runs], without=["Shape", "Steps checked"])
+    runs = [TINY, "--variant folded", "--variant folded:10 --device xc7"]
+    return _table([synth(options) for options in runs], without=["Shape"])
 
 
 def parallel(synth: Synth) -> str:
-    run = synth(f"--variant parallel --shape {LARGEST_PARALLEL} --seeds 1 --no-check")
-    return _table([run], without=["Variant", "RAMs", "Steps checked"])
-
-
-def scale(synth: Synth) -> str:
-    shapes = ["5:40:5", "20:130:10 --tc 10", "784:128:10 --tc 8"]
-    runs = [synth(f"--variant folded:5 --no-route --shape {shape} --device ecp5") for shape in shapes]
-    return _table(runs, without=["Fmax, MHz", "Samples a second"])
+    run = synth("--variant parallel --seeds 1 --no-check")
+    return _table([run], without=["Variant", "RAMs"])
 
 
 def lanes(synth: Synth) -> str:
     runs = {count: synth(f"--variant folded:{count} {AREA_ONLY}") for count in LANES}
     runs |= {1: synth(TINY), 10: synth("--variant folded")}
-    _draw(dict(sorted(runs.items())), synth(WHOLE_PARALLEL))
+    _draw(dict(sorted(runs.items())))
     return (
         f"![Synapses a clock against LUT4, for each lane count and three other cores](images/{PICTURE.name})"
     )
 
 
-PARTS = {part.__name__: part for part in (variants, scale, lanes, parallel)}
+PARTS = {part.__name__: part for part in (variants, lanes, parallel)}
 
 
-def _table(runs: Sequence[Metrics], without: Sequence[str]) -> str:
+def _table(runs: Sequence[Metrics], without: Sequence[str] = (), columns: Mapping[str, str] = COLUMNS) -> str:
     def cell(run: Metrics, template: str) -> str:
         missing = any(run[key] is None for key in re.findall(r"{(\w+)", template))
         return "" if missing else template.format(**run)
 
-    names = [name for name in COLUMNS if name not in without]
-    rows = [names, ["---"] * len(names), *([cell(run, COLUMNS[name]) for name in names] for run in runs)]
+    names = [name for name in columns if name not in without]
+    rows = [names, ["---"] * len(names), *([cell(run, columns[name]) for name in names] for run in runs)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _draw(folded: dict[int, Metrics], whole: Metrics) -> None:
+def _rewrite(part: str, text: str) -> None:
+    print(text)
+    before, _, after = re.split(f"<!-- /?{part} -->", DOC.read_text("utf-8"))
+    write_atomically(DOC, f"{before}<!-- {part} -->\n{text}\n<!-- /{part} -->{after}".encode())
+
+
+def rewrite_table(part: str, runs: Sequence[Metrics], columns: Mapping[str, str]) -> None:
+    _rewrite(part, _table(runs, columns=columns))
+
+
+def _draw(folded: dict[int, Metrics]) -> None:
     synapses = 600
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.subplots()
@@ -105,9 +106,8 @@ def _draw(folded: dict[int, Metrics], whole: Metrics) -> None:
     plot(
         {names.get(n, str(n)): point(run) for n, run in folded.items()}, "o-", "C0", "samnet by lanes, iCE40"
     )
-    plot({"parallel": point(whole)}, "D", "C2", "samnet, ECP5")
     plot(PEERS, "s", "0.4", "other cores, sized for 256 neurons")
-    axes.set(xlabel="LUT4", ylabel="synapses a clock at 10:40:5", xlim=(1000, 200_000), ylim=(0.03, 200))
+    axes.set(xlabel="LUT4", ylabel="synapses a clock at 10:40:5", xlim=(1000, 100_000), ylim=(0.03, 50))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axis.set_minor_formatter(NullFormatter())
@@ -148,9 +148,7 @@ def main(argv: Sequence[str] = ()) -> None:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     synth = _synthesizer(args.reuse, args.jobs)
     for name in args.parts or list(PARTS)[:-1]:
-        print(text := PARTS[name](synth))
-        before, _, after = re.split(f"<!-- /?{name} -->", DOC.read_text("utf-8"))
-        write_atomically(DOC, f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}".encode())
+        _rewrite(name, PARTS[name](synth))
 
 
 if __name__ == "__main__":
