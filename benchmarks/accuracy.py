@@ -104,9 +104,8 @@ def measured(job: Job) -> Run:
     deque(train(trainer, job.config, job.inputs, job.targets), maxlen=0)
     clocks = find_variant(None, job.device).build(shape).clocks(trainer.activity())
     scores = evaluate(trainer, job)["test"].scores
-    return Run(
-        scores.get("accuracy", scores.get("rmse")), clocks, f"{shape}, {shape.settle} + {shape.tc} steps"
-    )
+    score = scores["accuracy" if job.dataset.task == "classification" else "rmse"]
+    return Run(score, clocks, f"{shape}, {shape.settle} + {shape.tc} steps")
 
 
 def _cross_validated(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> list[Run]:
@@ -165,8 +164,9 @@ def fashion(seeds: int) -> None:
         return
     dataset = dataset_of(*fashion_mnist("train"), fashion_mnist("t10k"), "classification")
     few = range(min(seeds, LONG_RUN_SEEDS))
-    runs = [[measured(plan(dataset, Options(seed=seed, device="up5k")))] for seed in few]
-    _show_runs("Fashion-MNIST, test accuracy", runs, "target 0.86, and 55,000 clocks")
+    for label, hidden in (("default width", None), ("80 hidden", (80,))):
+        runs = [[measured(plan(dataset, Options(hidden=hidden, seed=seed, device="up5k")))] for seed in few]
+        _show_runs(f"Fashion-MNIST, {label}, test accuracy", runs, "target 0.86, and 55,000 clocks")
 
 
 PARTS = {part.__name__: part for part in (poly, xor, classes, values, fashion)}

@@ -40,7 +40,7 @@ def plan(dataset: Dataset, options: Options, search: bool = True) -> Job:
 
     job = fitted.job(dataset, shape)
     if search and given(options.epochs, profile.epochs) is None:
-        epochs = selection.choose_epochs(trials.whole_pilot if trials else Trials(job), shape)
+        epochs = selection.choose_epochs(trials.whole_pilot if trials else Trials(job), profile.shapes[-1])
         job = replace(job, config=replace(job.config, epochs=epochs))
     return replace(job, device=device, device_cost=cost, notes=tuple(notes))
 

@@ -117,7 +117,7 @@ def _paper_profile(dataset: Dataset, options: Options) -> Profile:
 def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Profile:
     coding, sizes = Coding(dataset.inputs, dataset.targets), tuple[Size, ...]()
     if _is_pixels(dataset):
-        sizes = tuple(Size(hidden, 1, 8) for hidden in (32, 64, 128))
+        sizes = (Size(64, 1, 8), Size(128, 1, 8))  # trials are too short to show what a narrower one loses
         return Profile(options, coding, recipes.PIXELS, 8, sizes, 1, 16)
     has_classes, columns = dataset.task == "classification", dataset.inputs.width
     ramps = input_ramps(dataset, _CLASS_REACH if has_classes else np.inf)
@@ -128,7 +128,8 @@ def _table_profile(dataset: Dataset, options: Options, few_inputs: bool) -> Prof
     if few_inputs or len(ramps) > room:
         ramps = _one_sided(ramps)[: max(room, columns)]
     coding = replace(coding, ramps=ramps)
-    nc = 1 if few_inputs or columns > 8 else 2 if columns > 2 else 4  # few columns need finer detail in each
+    # Few columns need finer detail in each, and the more so in the short windows that classes get.
+    nc = 1 if few_inputs or columns > 8 else 2 if columns > (4 if has_classes else 2) else 4
     if not has_classes:
         sizes = (Size(16, 2, 8), Size(16, 4, 16), Size(16, 4, 32), Size(32, 8, 32), Size(64, 8, 64))
         return Profile(options, coding, recipes.VALUES, 16, sizes, nc, 4)

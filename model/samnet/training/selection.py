@@ -33,7 +33,7 @@ def epoch_ladder(shape: Shape, rows: int) -> list[int]:
 
 
 def choose_epochs(trials: Trials, shape: Shape) -> int:
-    """For a network of `shape`. Noisy tables are best after a few epochs, and clean ones after many."""
+    """At most what `shape` can afford. Noisy tables are best after few epochs, clean ones after many."""
     rows = len(trials.job.inputs)
     ladder = epoch_ladder(shape, rows)
     if ladder[-1] <= _FEW_EPOCHS or rows < FEWEST_ROWS:
