@@ -9,7 +9,7 @@ from samnet.config import MAX_CODE, Settings, Shape
 from samnet.errors import SamnetError
 from samnet.network import Network
 from samnet.reference.nfr import Codes
-from samnet.sequences import Inputs, Sequences
+from samnet.sequences import Inputs, Sequences, per_window
 
 Order = NDArray[np.int64]
 
@@ -38,6 +38,11 @@ class Engine(Protocol):
 
     def saturations(self) -> Saturations:
         """Since the engine started."""
+
+
+def answers(engine: Engine, inputs: Inputs) -> np.ndarray:
+    """The results with learning off, on the scale of the targets' codes."""
+    return per_window(engine.run(inputs), inputs, engine.shape)
 
 
 def checked_samples[T: Inputs](

@@ -14,12 +14,12 @@ from samnet.atomic import write_atomically
 from samnet.config import MAX_PARAMETERS, Config, Shape
 from samnet.data import InputCounts
 from samnet.data.coding import Coding, Rows
-from samnet.engine import Engine, Saturations
+from samnet.data.recordings.forms import Stream
+from samnet.engine import Engine, Saturations, answers
 from samnet.errors import SamnetError
 from samnet.hardware.devices import Device, find_device
 from samnet.network import Network
 from samnet.provenance import Provenance
-from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
 from samnet.training.progress import Best, Progress, require_models_answers
@@ -79,15 +79,18 @@ class SavedNetwork:
         results, counts = self.results(rows, engine)
         return self.coding.decode(results, self.config.shape), counts
 
-    def results(self, rows: Rows, engine: Engine | None = None) -> tuple[Codes, InputCounts]:
-        """As `predict`, but the output codes."""
+    def results(self, rows: Rows, engine: Engine | None = None) -> tuple[np.ndarray, InputCounts]:
+        """As `predict`, but the output codes; for sequences, scaled to a window of `tc` steps."""
         self.provenance.require_model()
-        codes, counts = self.coding.input_codes(rows, self.config.shape)
+        blocks, counts = self.coding.input_blocks(rows, self.config.shape)
         engine = engine or ReferenceTrainer(self.config.shape)
         engine.load(self.network)
         engine.configure(self.config.settings())
-        require_models_answers(engine, self.config, self.network, codes)
-        return engine.run(codes), counts
+        results = []
+        for codes in blocks:
+            require_models_answers(engine, self.config, self.network, codes)
+            results.append(answers(engine, codes))
+        return np.concatenate(results), counts
 
     def save(self, path: Path) -> None:
         progress, best = self.progress, self.progress.best
@@ -140,7 +143,8 @@ class SavedNetwork:
         shape = config.shape
         _check_types(config)
         _require(
-            (shape.inputs, shape.outputs) == (coding.width, coding.targets.width),
+            (shape.inputs, shape.outputs) == (coding.width, coding.targets.width)
+            and shape.frames == isinstance(coding.form, Stream),
             "its scaling does not fit its shape",
         )
         best = None

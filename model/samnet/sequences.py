@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from samnet.config import Shape
 from samnet.reference.nfr import Codes
 
 
@@ -36,3 +37,14 @@ class Sequences:
 
 
 type Inputs = Codes | Sequences  # a table's rows, or sequences for a shape with frames
+
+
+def total_steps(inputs: Inputs, shape: Shape) -> int:
+    return int(inputs.lengths.sum()) if isinstance(inputs, Sequences) else len(inputs) * shape.steps
+
+
+def per_window(results: Codes, inputs: Inputs, shape: Shape) -> np.ndarray:
+    """Results as spikes in `tc` steps, the scale of the targets' codes. A table's are that already."""
+    if not isinstance(inputs, Sequences):
+        return results
+    return results * float(shape.tc) / (inputs.lengths - shape.settle)[:, None]

@@ -8,12 +8,14 @@ if TYPE_CHECKING:
     from samnet.data import Dataset
     from samnet.data.coding import Coding
 
+_OF_SEQUENCES = ("sequence", "window", "hop", "group", "time")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="a .csv, .tsv, .txt, .arff or .npz file, or poly, xor, xor2, iris, wdbc, wine or digits",
+        help="a .csv, .tsv, .txt, .arff, .npz or .ts file, or poly, xor, xor2, iris, wdbc, wine or digits",
     )
     add = parser.add_argument_group("data").add_argument
 
@@ -32,12 +34,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("regression", "classification"),
         help="default: from the target's values",
     )
+    group = parser.add_argument_group("sequences")
+    group.add_argument(
+        "--sequence",
+        action="store_true",
+        default=None,
+        help="DATA holds samples × channels × time (.npz or .ts)",
+    )
+    group.add_argument("--window", metavar="N", type=int, help="cut a log into samples of N rows")
+    add_cutting(group, "half a window")
+
+
+def add_cutting(group: argparse._ArgumentGroup, hop: str) -> None:
+    group.add_argument(
+        "--hop", metavar="N", type=int, help=f"rows from one window to the next (default: {hop})"
+    )
+    group.add_argument(
+        "--group", metavar="COL", help="column that tells recordings, machines or people apart"
+    )
+    group.add_argument("--time", metavar="COL", help="column that shows gaps in time, if it is not found")
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `load_dataset` but for `test` and `seed`, as values that can be hashed and stored."""
     lists = {name: tuple(sorted(getattr(args, name))) for name in ("ignore", "use", "missing")}
-    return {"target": tuple(args.target), **lists, "skip_rows": args.skip_rows, "task": args.task}
+    timed = {name: value for name in _OF_SEQUENCES if (value := getattr(args, name)) is not None}
+    return {"target": tuple(args.target), **lists, "skip_rows": args.skip_rows, "task": args.task, **timed}
+
+
+def names_sequences(args: argparse.Namespace) -> bool:
+    return bool(args.sequence or args.window or args.data.lower().endswith(".ts"))
 
 
 def load(args: argparse.Namespace, seed: int, coding: Coding | None = None) -> Dataset:

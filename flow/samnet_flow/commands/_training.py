@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from samnet.training.job import Job
     from samnet_flow.runs.training_run import RunRequest
 
-_PASSED_ON = ("hidden", "nc", "tc", "settle", "epochs", "freeze_hidden", "device", "balance")
+FORMS = ("stream", "flat")
+
+_PASSED_ON = ("hidden", "nc", "tc", "settle", "epochs", "freeze_hidden", "device", "balance", "form")
 
 
 def layer_sizes(text: str) -> tuple[int, ...]:
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ).add_argument
     add("--device", metavar="NAME", help=f"make the network fit this FPGA: {', '.join(DEVICES)}")
     add("--from", dest="origin", metavar="RUN", type=Path, help="start from RUN's weights, shape and scaling")
+    add("--form", type=str.lower, choices=FORMS, help="of sequences: frame by frame, or as one short row")
     add("--rule", type=str.lower, choices=RULES, help=f"learning rule (default: {DEFAULT_RULE})")
     add("--hidden", metavar="N[,N]", type=layer_sizes, help="neurons in each of up to three hidden layers")
     add("--nc", metavar="N", type=int, help="neurons a value")

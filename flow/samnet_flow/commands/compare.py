@@ -44,6 +44,8 @@ def run(args: argparse.Namespace) -> None:
     for name in ("goal", "tol"):
         if not 0 <= (share := getattr(args, name) or 0) <= 1:
             raise SamnetError(f"--{name} must be from 0 to 1, not {share:g}")
+    if _data.names_sequences(args):
+        raise SamnetError("compare takes only tables, as SpikeProp and SpikeLM have no form for sequences")
     workers = _many_runs.workers(args, len(METHODS))
     out = folder(args.out, args.overwrite)
     out.check()  # before the slow part

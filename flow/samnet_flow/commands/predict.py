@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from samnet_flow.commands import _port
+from samnet_flow.commands import _data, _port
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[-+]|[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "network", metavar="DIR", type=Path, help="the folder of a training run, or its network file"
     )
     parser.add_argument(
-        "file", metavar="FILE", help="a .csv, .tsv, .txt, .arff or .npz file, or built-in data"
+        "file", metavar="FILE", help="a .csv, .tsv, .txt, .arff, .npz or .ts file, or built-in data"
     )
     parser.add_argument("--scores", action="store_true", help="add each class's firing rate, from 0 to 1")
     parser.add_argument(
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--skip-rows", metavar="N", type=int, default=0, help="lines to leave out at the top of FILE"
     )
+    _data.add_cutting(parser.add_argument_group("for a network trained with --window"), "as in training")
     _port.add_arguments(parser, "run on the board on this serial port")
 
 
@@ -43,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from samnet.data import ClassScaling, read_rows
+    from samnet.data.recordings.windows import Windows, with_places
     from samnet.errors import SamnetError
     from samnet.saved import SavedNetwork
 
@@ -50,8 +52,10 @@ def run(args: argparse.Namespace) -> None:
     coding, shape, targets = saved.coding, saved.config.shape, saved.coding.targets
     if args.scores and not isinstance(targets, ClassScaling):
         raise SamnetError("--scores is for classes, and this network predicts numbers")
-    table = read_rows(args.file, coding, args.carried, args.skip_rows)
-    carried = table.find(args.carried)
+    windows = Windows(hop=args.hop, group=args.group, time=args.time)
+    table = read_rows(args.file, coding, args.carried, args.skip_rows, windows)
+    table, places = with_places(table)
+    carried = table.find(dict.fromkeys([*places, *args.carried]) if places else args.carried)
     if args.port:
         from samnet.host.serial_transport import open_board
 

@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     axis("--frac-bits", "N", int, "fractional bits of a weight")
     axis("--epochs", "N", int, "passes over the training rows")
     grid.add_argument("--device", metavar="NAME", help="make every network fit this FPGA")
+    grid.add_argument("--form", type=str.lower, choices=_training.FORMS, help="of sequences")
     grid.add_argument("--balance", action="store_true", help="train on every class equally often")
     grid.add_argument("--freeze-hidden", action="store_true", help="train the output layer alone")
     grid.add_argument("--lowest", action="store_true", help="also report the lowest error of any epoch")
@@ -65,6 +66,8 @@ def run(args: argparse.Namespace) -> None:
 
     if args.code and (args.nc or args.tc):
         raise SamnetError("give either --code, or --nc and --tc")
+    if args.lowest and args.form != "flat" and _data.names_sequences(args):
+        raise SamnetError("--lowest does not follow streams of frames; drop it, or add --form flat")
     codes = args.code or list(product(args.nc or [None], args.tc or [None]))
     axes: list[Any] = [
         args.rule or [DEFAULT_RULE],
@@ -73,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
     ]
     workers = _many_runs.workers(args, math.prod(map(len, axes)))
     axes.append(range(args.seeds))
-    base = Point(freeze_hidden=args.freeze_hidden, device=args.device, balance=args.balance)
+    base = Point(freeze_hidden=args.freeze_hidden, device=args.device, balance=args.balance, form=args.form)
     names = ("settle", "hidden", "rate", "frac_bits", "epochs", "seed")
     points = [
         replace(base, rule=rule, nc=nc, tc=tc, **dict(zip(names, rest, strict=True)))

@@ -57,7 +57,8 @@ class Point(Options):
         return replace(self, seed=0)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "hidden": self.hidden and ",".join(map(str, self.hidden))}
+        given = {name: value for name, value in asdict(self).items() if value or name != "form"}
+        return given | {"hidden": self.hidden and ",".join(map(str, self.hidden))}
 
 
 @dataclass(frozen=True)

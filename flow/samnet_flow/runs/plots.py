@@ -24,6 +24,7 @@ STYLE = {
 _COLOURS = {"train": "#1f6fb2", "test": "#d9730d"}
 _MOST_POINTS = 1000
 _MOST_TARGETS = 4
+_MOST_CHANNELS = 12
 _MOST_NAMED_CLASSES = 20
 
 
@@ -59,6 +60,7 @@ def _regression(axes: Axes, job: Job, evaluations: Evaluations, target: int) -> 
     scaling, name = job.coding.inputs, shortened(job.coding.targets.names[target])
     measures = [column for column in scaling.columns if isinstance(column, Measure)]
     along = measures[0] if scaling.width == len(measures) == 1 and measures[0].kind == "number" else None
+    along = None if job.coding.form else along
     points = []
     for (rows, found), table in zip(evaluations.items(), (job.dataset.train, job.dataset.test), strict=False):
         shown = slice(None, None, -(-len(found.expected) // _MOST_POINTS))
@@ -120,12 +122,24 @@ def layer_names(shape: Shape) -> list[str]:
     return ["input", *(f"hidden {n}" for n in range(1, shape.layers)), "output"]
 
 
+def recording(names: list[str], moments: np.ndarray, answer: str) -> Figure:
+    """`moments` is [moment, channel], scaled from 0 to 1."""
+    names = names[:_MOST_CHANNELS]
+    figure, ((axes,),) = _figure(1, 1, 1.4 + 0.3 * len(names))
+    for place, channel in enumerate(moments.T[: len(names)]):
+        axes.plot(np.arange(1, len(channel) + 1), 0.9 * (channel - 0.5) - place, lw=0.8, c=_COLOURS["train"])
+    axes.set_yticks(-np.arange(len(names)), map(shortened, names))
+    axes.set(title=shortened(answer, 100), xlabel="moment", ylim=(0.5 - len(names), 0.5))
+    axes.margins(x=0)
+    return figure
+
+
 def raster(shape: Shape, spikes: np.ndarray) -> Figure:
     """`spikes` is [step, neuron], through all layers."""
     figure, (row,) = _figure(1, len(shape.sizes), 3)
     layers = np.split(spikes, np.cumsum(shape.sizes)[:-1], axis=1)
     for axes, layer, name in zip(row, layers, layer_names(shape), strict=True):
-        extent = (0.5, shape.steps + 0.5, -0.5, layer.shape[1] - 0.5)
+        extent = (0.5, len(spikes) + 0.5, -0.5, layer.shape[1] - 0.5)
         axes.imshow(
             layer.T,
             cmap="Greys",
@@ -136,7 +150,7 @@ def raster(shape: Shape, spikes: np.ndarray) -> Figure:
             extent=extent,
             interpolation="none",
         )
-        axes.axvline(shape.tc + 0.5, c=_COLOURS["test"], lw=1)
+        axes.axvline(shape.settle + 0.5, c=_COLOURS["test"], lw=1)
         axes.set(title=name, xlabel="time step")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     row[0].set_ylabel("neuron")

@@ -12,8 +12,11 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from samnet.data import ClassScaling
+from samnet.data.recordings.forms import FINE
 from samnet.network import Network, initial_network
-from samnet.training.evaluation import evaluate
+from samnet.sequences import Sequences, total_steps
+from samnet.training.evaluation import Evaluation, evaluate
 from samnet.training.job import Job
 from samnet.training.progress import Progress, loaded_trainer
 from samnet_flow.runs import plots, summary
@@ -35,8 +38,11 @@ def report_files(
             "curve": plots.learning_curve(*np.transpose(progress.curve)),
             "weights": plots.weight_ranges(config.shape, network.layers),
         }
-        if config.shape.steps * config.shape.parameters <= _MOST_RECORDED_VALUES:
-            record = loaded_trainer(config, network).run_recorded(job.inputs[0])
+        if job.coding.form:
+            figures["recording"] = _recording(job, after["train"])
+        first = job.inputs.sample(0) if isinstance(job.inputs, Sequences) else job.inputs[0]
+        if total_steps(job.inputs[:1], config.shape) * config.shape.parameters <= _MOST_RECORDED_VALUES:
+            record = loaded_trainer(config, network).run_recorded(first)
             figures["raster"] = plots.raster(config.shape, record.spikes)
         images = {name: base64.b64encode(_render(figure, "svg")).decode() for name, figure in figures.items()}
         picture = _render(figures["fit"], "png")
@@ -45,7 +51,8 @@ def report_files(
         title=Path(job.dataset.train.source).name,
         job=summary.describe_job(job),
         results=summary.describe_results(job, metrics),
-        notes=job.dataset.notes,
+        notes=(*job.dataset.notes, *job.notes),
+        form=job.coding.form,
         task=job.dataset.task,
         images=images,
         recalls={rows: metrics[rows]["recall"] for rows in after if "recall" in metrics[rows]},
@@ -54,6 +61,19 @@ def report_files(
         shape=config.shape,
     )
     return {FIT: picture, REPORT: page.encode(errors="replace")}
+
+
+def _recording(job: Job, found: Evaluation) -> Figure:
+    """The first training sample, under the network's answer."""
+    _, levels, _ = job.coding.levels(job.dataset.train.take(np.arange(1)))
+    targets = job.coding.targets
+    answer, truth = (
+        targets.labels[values[0]]
+        if isinstance(targets, ClassScaling)
+        else ", ".join(f"{v:.4g}" for v in values[0])
+        for values in (found.predicted, found.expected)
+    )
+    return plots.recording(job.coding.inputs.names, levels / FINE, f"answer: {answer}; expected: {truth}")
 
 
 def _render(figure: Figure, kind: str) -> bytes:

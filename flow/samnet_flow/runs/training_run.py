@@ -15,6 +15,7 @@ from samnet.hardware.devices import find_device
 from samnet.hardware.variants import find_variant
 from samnet.provenance import Provenance
 from samnet.saved import SavedNetwork
+from samnet.sequences import total_steps
 from samnet.training import continuing
 from samnet.training.defaults import plan
 from samnet.training.evaluation import evaluate
@@ -142,7 +143,7 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
             "epochs": config.epochs,
             "first_epoch": start.epoch,
             "kept_epoch": progress.best.epoch if progress.best else progress.epoch,
-            "steps": (config.epochs - start.epoch) * len(job.inputs) * config.shape.steps,
+            "steps": (config.epochs - start.epoch) * total_steps(job.inputs, config.shape),
             "seconds": seconds,
             "saturations": sum(progress.saturations),
             "weight_saturations": progress.saturations.weights,

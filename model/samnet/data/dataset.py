@@ -12,8 +12,13 @@ from samnet.data.choices.counters import drop_counters
 from samnet.data.choices.spellings import settle_spellings, with_na_as_category
 from samnet.data.choices.task import infer_task
 from samnet.data.coding import Coding
-from samnet.data.inputs import InputScaling
+from samnet.data.inputs import InputScaling, Unused
 from samnet.data.reading.files import read_file, read_table
+from samnet.data.recordings.files import read_recordings
+from samnet.data.recordings.forms import Stream
+from samnet.data.recordings.samples import Recordings
+from samnet.data.recordings.splits import window_splits
+from samnet.data.recordings.windows import Windows, cut, thinned
 from samnet.data.table import Table, counted, listing
 from samnet.data.targets import ClassScaling, RegressionScaling, TargetScaling, Task
 from samnet.errors import SamnetError
@@ -35,6 +40,13 @@ class Dataset:
     def task(self) -> Task:
         return self.targets.task
 
+    @property
+    def plain_coding(self) -> Coding:
+        """Without ramps; for recordings, a stream of the channels alone."""
+        if isinstance(self.train, Recordings):
+            return Coding(self.inputs, self.targets, form=Stream(), cutting=self.train.cutting)
+        return Coding(self.inputs, self.targets)
+
 
 def load_dataset(
     source: str | Path,
@@ -48,6 +60,11 @@ def load_dataset(
     task: Task | None = None,
     seed: int = 0,
     coding: Coding | None = None,
+    sequence: bool = False,
+    window: int | None = None,
+    hop: int | None = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Dataset:
     """Load a built-in name or a file. Every cell that training or testing will use is checked here.
 
@@ -62,8 +79,17 @@ def load_dataset(
         raise SamnetError(f"{source} is neither a file nor built-in data ({', '.join(BUILTIN_NAMES)})")
     if name in BUILTIN_NAMES and skip_rows:
         raise SamnetError(f"--skip-rows is for files, and {name} is built in")
+    windows = Windows(window, hop, group, time)
+    if name in BUILTIN_NAMES and (sequence or windows.given or (coding and coding.form)):
+        raise SamnetError(f"{name} is a built-in table, and holds no sequences")
     if coding:
         _refuse_other_options(coding, target, ignore, use, missing, task)
+        coding = _cut_anew(coding, windows, sequence)
+    elif windows.given and (sequence or not window):
+        problem = (
+            "does not go with --sequence, whose samples are cut already" if sequence else "needs --window"
+        )
+        raise SamnetError(f"{windows.given[0]} {problem}")
 
     if name in PAPER_TASKS:
         dataset = _load_paper_task(name, target, [*ignore, *use, *missing], task)
@@ -71,15 +97,18 @@ def load_dataset(
     elif coding:
         table = classic_table(name) if name in CLASSIC_LOADERS else None
         dataset = _as_trained(table or _read_like(source, coding, skip_rows), coding, test is None, seed)
+    elif sequence or (Path(source).suffix.lower() == ".ts" and not window):
+        recordings, stated = _read_recordings(source, missing, skip_rows)
+        dataset = _fitted_recordings(recordings, target, ignore, task or stated, test is None, seed)
     else:
         if name in CLASSIC_LOADERS:
             table = classic_table(name).with_missing(missing)
         else:
             table = read_table(source, target, missing=missing, skip_rows=skip_rows)
-        dataset = _fitted(table, target, ignore, use, task, test is None, seed)
+        dataset = _fitted(table, target, ignore, use, task, test is None, seed, windows)
     if test is not None:
         skip = 0 if dataset.train.has_header else skip_rows  # a header shows where the rows begin
-        trained = Coding(dataset.inputs, dataset.targets)
+        trained = dataset.plain_coding
         notes = list(dataset.notes)
         held_out = _labelled(_read_like(test, trained, skip), trained, notes)
         dataset = replace(dataset, test=held_out, notes=tuple(notes))
@@ -87,10 +116,18 @@ def load_dataset(
 
 
 def read_rows(
-    source: str | Path, coding: Coding | None = None, keep: Sequence[str] = (), skip_rows: int = 0
+    source: str | Path,
+    coding: Coding | None = None,
+    keep: Sequence[str] = (),
+    skip_rows: int = 0,
+    windows: Windows | None = None,
 ) -> Table:
-    """Every row of a file, or of built-in data, for prediction. The columns in `keep` keep their spelling."""
+    """Every row of a file, or of built-in data, for prediction. The columns in `keep` keep their spelling.
+
+    For a network of sequences, each row is a recording or a window.
+    """
     name = source.lower() if isinstance(source, str) else ""
+    coding = coding and _cut_anew(coding, windows or Windows())
     if name in BUILTIN_NAMES and skip_rows:
         raise SamnetError(f"--skip-rows is for files, and {name} is built in")
     if name in PAPER_TASKS:
@@ -99,7 +136,67 @@ def read_rows(
         return classic_table(name)
     if not coding:
         return read_table(source, keep, skip_rows=skip_rows)
-    return read_file(source, replace(coding.inputs.expected(keep), skip_rows=skip_rows, every_row=True))
+    if coding.form and not coding.cutting:
+        return _read_recordings(source, coding.inputs.format.missing, skip_rows)[0]
+    expected = replace(coding.inputs.expected(keep), skip_rows=skip_rows, every_row=not coding.cutting)
+    table = read_file(source, expected)
+    if not coding.cutting:
+        return table
+    notes = list(table.notes)
+    return replace(cut(_named_as_trained(table, coding.inputs), coding.cutting, notes), notes=tuple(notes))
+
+
+def _cut_anew(coding: Coding, windows: Windows, sequence: bool = False) -> Coding:
+    """A trained network's windows keep their length, but may have another hop or other groups."""
+    trained = "windows of a log" if coding.cutting else "whole sequences" if coding.form else "a table's rows"
+    if windows.given and not coding.cutting:
+        raise SamnetError(f"{windows.given[0]} does not suit this network, which was trained on {trained}")
+    if sequence and (coding.cutting or not coding.form):
+        raise SamnetError(f"--sequence does not suit this network, which was trained on {trained}")
+    return replace(coding, cutting=windows.as_trained(coding.cutting)) if coding.cutting else coding
+
+
+def _named_as_trained(log: Table, inputs: InputScaling) -> Table:
+    """A file without a header gets training's names, so that its target, group and time can be found."""
+    no_targets = [c for c in inputs.columns if not (isinstance(c, Unused) and c.kind == "target")]
+    for columns in () if log.has_header and inputs.by_name else (inputs.columns, no_targets):
+        if len(columns) == len(log.names):
+            return replace(log, names=tuple(column.name for column in columns), has_header=inputs.by_name)
+    return log
+
+
+def _read_recordings(
+    path: str | Path, missing: Sequence[str], skip_rows: int
+) -> tuple[Recordings, Task | None]:
+    if skip_rows:
+        raise SamnetError(f"--skip-rows does not apply to {path}: sequences have no title above them")
+    recordings, task = read_recordings(path)
+    return replace(recordings.with_missing(missing), moments=recordings.moments.with_missing(missing)), task
+
+
+def _fitted_recordings(
+    recordings: Recordings,
+    target: Sequence[str],
+    ignore: Sequence[str],
+    task: Task | None,
+    split: bool,
+    seed: int,
+) -> Dataset:
+    _require_targets(recordings)
+    names = [recordings.names[i] for i in dict.fromkeys(recordings.find(target or recordings.names))]
+    lengths, channels = recordings.lengths, counted(len(recordings.moments.names), "channel")
+    span = f"{lengths.min():,}" + (f" to {lengths.max():,}" if np.ptp(lengths) else "")
+    notes = [f"{recordings.source}: {counted(len(recordings), 'sequence')} of {channels} and {span} moments"]
+    train, held_out, targets = _split(
+        _with_targets(recordings, names, notes), names, task, split, seed, notes
+    )
+    inputs = InputScaling.fit(train.compact().moments, ignore=recordings.moments.find(ignore))
+    return Dataset(train, held_out, inputs, targets, tuple(notes))
+
+
+def _require_targets(recordings: Table) -> None:
+    if not recordings.names:
+        raise SamnetError(f"{recordings.source} has no target: it needs an array y, or a label on each line")
 
 
 def _fitted(
@@ -110,24 +207,46 @@ def _fitted(
     task: Task | None,
     split: bool,
     seed: int,
+    windows: Windows,
 ) -> Dataset:
     notes = list(table.notes)
     ignored, insisted = table.find(ignore), table.find(use)
-    positions = _choose_targets(table, target, ignored)
+    marking = table.find(name for name in (windows.group, windows.time) if name)
+    positions = _choose_targets(table, target, ignored if target else ignored + marking)
     if both := [table.names[i] for i in insisted if i in (*ignored, *positions)]:
         raise SamnetError(f"--use names {listing(both)}, which is a target or is ignored")
     names = [table.names[i] for i in positions]
     notes.append(f"target: {listing(names)}" + ("" if target else " (by default; choose with --target)"))
-    table = _with_targets(with_na_as_category(table, positions, ignored, notes), names, notes)
-    table = settle_spellings(table, positions, ignored, notes)
+    table = with_na_as_category(table, positions, ignored, notes)
+    if windows.window:
+        cutting = windows.chosen(table, [*positions, *insisted])
+        marking = table.find(name for name in (cutting.group, cutting.time) if name)
+        clocks = [i for i in range(len(table.names)) if table.kind(i) in ("date", "time")]
+        ignored += [i for i in (*marking, *clocks) if i not in insisted]
+        table = settle_spellings(table, positions, ignored, notes)
+        rows: Table = thinned(_with_targets(cut(table, cutting, notes), names, notes), notes)
+    else:
+        rows = table = settle_spellings(_with_targets(table, names, notes), positions, ignored, notes)
+    train, held_out, targets = _split(rows, names, task, split, seed, notes)
+    inputs = InputScaling.fit(_moments(train), positions, ignored, insisted)
+    inputs = drop_counters(table, train, inputs, targets, insisted, notes)
+    return Dataset(train, held_out, inputs, targets, tuple(notes))
+
+
+def _split[T: Table](
+    table: T, names: list[str], task: Task | None, split: bool, seed: int, notes: list[str]
+) -> tuple[T, T | None, TargetScaling]:
+    positions = table.find(names)
     chosen = task or infer_task(table, positions)
     notes.append(f"task: {chosen}" + ("" if task else " (from the target's values; choose with --task)"))
     classes = _classes(table, positions) if chosen == "classification" else None
     train, held_out = _hold_out(table, classes, seed, notes) if split else (table, None)
-    targets = TargetScaling.fit(train, chosen, names)
-    inputs = InputScaling.fit(train, positions, ignored, insisted)
-    inputs = drop_counters(table, train, inputs, targets, insisted, notes)
-    return Dataset(train, held_out, inputs, targets, tuple(notes))
+    return train, held_out, TargetScaling.fit(train, chosen, names)
+
+
+def _moments(table: Table) -> Table:
+    """The rows that hold the inputs."""
+    return table.compact().moments if isinstance(table, Recordings) else table
 
 
 def _as_trained(table: Table, coding: Coding, split: bool, seed: int) -> Dataset:
@@ -193,7 +312,7 @@ def _choose_targets(table: Table, target: Sequence[str], ignored: list[int]) -> 
     return candidates[-1:] if table.matrix is None else candidates
 
 
-def _with_targets(table: Table, names: list[str], notes: list[str]) -> Table:
+def _with_targets[T: Table](table: T, names: list[str], notes: list[str]) -> T:
     lacking = np.logical_or.reduce([table.missing(i) for i in table.find(names)])
     if lacking.all():
         raise SamnetError(f"{table.source}: no row has a value for {listing(names)}")
@@ -220,9 +339,17 @@ def _classes(table: Table, positions: list[int]) -> np.ndarray:
     return TargetScaling.fit(table, "classification", [name]).transform(table)
 
 
-def _hold_out(
-    table: Table, classes: np.ndarray | None, seed: int, notes: list[str]
-) -> tuple[Table, Table | None]:
+def _hold_out[T: Table](
+    table: T, classes: np.ndarray | None, seed: int, notes: list[str]
+) -> tuple[T, T | None]:
+    if isinstance(table, Recordings) and table.cutting:
+        for kept, tested, how in window_splits(table, classes, seed)[:1]:
+            notes.append(
+                f"held out {len(tested):,} of {len(table):,} windows for testing ({how}); or give --test"
+            )
+            return table.take(kept), table.take(tested)
+        notes.append(f"no windows held out for testing: {len(table):,} are too few to leave a margin")
+        return table, None
     order = np.random.default_rng(seed).permutation(len(table))
     if classes is not None:
         order = order[np.argsort(classes[order], kind="stable")]
@@ -241,6 +368,10 @@ def _hold_out(
 
 
 def _read_like(path: str | Path, coding: Coding, skip_rows: int) -> Table:
+    if coding.form and not coding.cutting:
+        recordings, _ = _read_recordings(path, coding.inputs.format.missing, skip_rows)
+        _require_targets(recordings)
+        return recordings
     return read_file(path, replace(coding.inputs.expected(coding.targets.names), skip_rows=skip_rows))
 
 
@@ -248,18 +379,18 @@ def _labelled(table: Table, coding: Coding, notes: list[str]) -> Table:
     """The rows that have a target, of a table with the columns that the coding was fitted on."""
     inputs, targets = coding.inputs, coding.targets
     notes += table.notes
-    if not (table.has_header and inputs.by_name):
+    if not (isinstance(table, Recordings) or (table.has_header and inputs.by_name)):
         if len(table.names) != len(inputs.columns):
             raise SamnetError(
                 f"{table.source} has {counted(len(table.names), 'column')} and the training data has "
                 f"{len(inputs.columns)}. Without a header, they need the same columns in the same order"
             )
-        table = replace(
-            table, names=tuple(column.name for column in inputs.columns), has_header=inputs.by_name
-        )
+        table = _named_as_trained(table, inputs)
     table = table.with_missing(inputs.format.missing)
     if isinstance(targets, ClassScaling):
         table = table.with_words(table.find(targets.names)[0], targets.labels)
+    if coding.cutting:
+        return thinned(_with_targets(cut(table, coding.cutting, notes), list(targets.names), notes), notes)
     return _with_targets(table, list(targets.names), notes)
 
 
@@ -273,7 +404,10 @@ def _checked(dataset: Dataset) -> Dataset:
     for label, table in (("training rows", dataset.train), ("test rows", dataset.test)):
         if table is None:
             continue
-        notes += dataset.inputs.transform(table, levels=1)[1].notes(label)
+        if isinstance(table, Recordings):
+            notes += dataset.plain_coding.levels(table)[2].notes(label)
+        else:
+            notes += dataset.inputs.transform(table, levels=1)[1].notes(label)
         if isinstance(targets, RegressionScaling):
             values, (low, high) = targets.values(table), np.array(targets.ranges).T
             if count := int(((values < low) | (values > high)).sum()):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -76,17 +76,15 @@ class Table:
         names = [f"x{i + 1}" for i in range(x.shape[1])]
         columns: list[np.ndarray | Text] = list(x.T)
         if y is not None:
-            y = _as_matrix(y, "y", "biufUS", source)
-            if len(y) != len(x):
-                raise SamnetError(f"{source}: x has {len(x)} rows but y has {len(y)}")
-            names += ["y"] if y.shape[1] == 1 else [f"y{i + 1}" for i in range(y.shape[1])]
-            columns += [c if c.dtype.kind in "iuf" else Text.of(c.astype(str).tolist()) for c in y.T]
+            targets = target_table(y, len(x), source)
+            names += targets.names
+            columns += targets.columns
         return cls(source, tuple(names), tuple(columns), np.arange(1, len(x) + 1), False, x)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    def take(self, rows: np.ndarray) -> Table:
+    def take(self, rows: np.ndarray) -> Self:
         matrix = None if self.matrix is None else self.matrix[rows]
         views = () if matrix is None else tuple(matrix.T)
         columns = views + tuple(column[rows] for column in self.columns[len(views) :])
@@ -110,7 +108,7 @@ class Table:
     def with_columns(self, changed: dict[int, np.ndarray | Text]) -> Table:
         return replace(self, columns=tuple(changed.get(i, column) for i, column in enumerate(self.columns)))
 
-    def with_missing(self, marks: Collection[str]) -> Table:
+    def with_missing(self, marks: Collection[str]) -> Self:
         """The table in which cells with these marks are missing too."""
         if set(marks) <= set(self.format.missing):
             return self
@@ -254,6 +252,16 @@ class Table:
             cell = column.vocabulary.tidied[column.index[row]] if isinstance(column, Text) else column[row]
             where = f"row {self.row_numbers[row]}, column {self.names[position]!r}"
             raise SamnetError(f"{self.source}, {where}: {str(cell)[:60]!r} {problem}")
+
+
+def target_table(y: np.ndarray, rows: int, source: str) -> Table:
+    """Column y, or y1, y2, …, for an x of this many rows."""
+    y = _as_matrix(y, "y", "biufUS", source)
+    if len(y) != rows:
+        raise SamnetError(f"{source}: x has {rows} rows but y has {len(y)}")
+    names = ("y",) if y.shape[1] == 1 else tuple(f"y{i + 1}" for i in range(y.shape[1]))
+    columns = tuple(c if c.dtype.kind in "iuf" else Text.of(c.astype(str).tolist()) for c in y.T)
+    return Table(source, names, columns, np.arange(1, rows + 1), has_header=False)
 
 
 def column_names(header: Sequence[str], source: str) -> tuple[str, ...]:

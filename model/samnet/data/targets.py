@@ -14,7 +14,7 @@ from samnet.data.cells.numbers import parse_number
 from samnet.data.cells.vocabulary import loose_key
 from samnet.data.limits import check_limits
 from samnet.data.ranges import Bends, Range, corners, fit_target, interpolate
-from samnet.data.table import Table, counted
+from samnet.data.table import Table, counted, target_table
 from samnet.errors import SamnetError
 
 Task = Literal["regression", "classification"]
@@ -153,10 +153,7 @@ class ClassScaling(TargetScaling):
 
 
 def _as_table(rows: Table | np.ndarray) -> Table:
-    if isinstance(rows, Table):
-        return rows
-    both = Table.from_arrays(np.zeros(len(rows)), rows)
-    return Table(both.source, both.names[1:], both.columns[1:], both.row_numbers, has_header=False)
+    return rows if isinstance(rows, Table) else target_table(rows, len(rows), "the data")
 
 
 def _complete(table: Table, position: int) -> np.ndarray:

@@ -87,8 +87,15 @@ def started_from(origin: SavedNetwork, dataset: Dataset, options: Options, keep_
 
 def _shape_changes(saved: SavedNetwork, options: Options) -> list[str]:
     shape = saved.config.shape
-    stored = {"hidden": shape.hidden, "nc": shape.input_nc, "tc": shape.tc, "settle": shape.settle}
-    return _changes(stored, vars(options) | {"settle": given(options.settle, options.tc)})
+    stored: dict[str, object] = {
+        "hidden": shape.hidden,
+        "nc": shape.input_nc,
+        "tc": shape.tc,
+        "settle": shape.settle,
+    }
+    stored["form"] = "stream" if shape.frames else "flat" if saved.coding.form else "a table"
+    settle = options.settle if shape.frames else given(options.settle, options.tc)
+    return _changes(stored, vars(options) | {"settle": settle})
 
 
 def _changes(then: dict[str, object], now: dict[str, object]) -> list[str]:

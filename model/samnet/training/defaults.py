@@ -8,8 +8,10 @@ import numpy as np
 from samnet import seeding
 from samnet.config import Shape
 from samnet.data import Dataset
+from samnet.data.recordings.samples import Recordings
 from samnet.hardware.devices import Device, find_device
 from samnet.training import fitting, selection
+from samnet.training.forms import form_profile
 from samnet.training.job import Job, Options
 from samnet.training.profiles import Profile, given, profile_for
 from samnet.training.trials import FEWEST_ROWS, Trials
@@ -22,7 +24,8 @@ _MOST_SYNAPSE_STEPS = 10**11
 
 def plan(dataset: Dataset, options: Options, search: bool = True) -> Job:
     """Without `search` no trial runs: the network is the largest considered, and open epochs stay 0."""
-    profile = profile_for(dataset, options)
+    recorded = isinstance(dataset.train, Recordings)
+    profile = form_profile(dataset, options) if recorded else profile_for(dataset, options)
     device = find_device(options.device) if options.device else None
     fitted, shapes = _fitted(dataset, profile, device) if device else (profile, profile.shapes)
     trials = _SizeTrials(dataset, profile) if search and len(dataset.train) >= FEWEST_ROWS else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from samnet.data import RegressionScaling, Table
-from samnet.engine import Engine
+from samnet.engine import Engine, answers
 from samnet.training.job import Job
 
 
@@ -21,9 +21,9 @@ class Evaluation:
 
 def evaluate(engine: Engine, job: Job) -> dict[str, Evaluation]:
     """For "train", and for "test" if there are such rows, with the network that the engine holds."""
-    found = {"train": _evaluate(job, job.dataset.train, engine.run(job.inputs))}
+    found = {"train": _evaluate(job, job.dataset.train, answers(engine, job.inputs))}
     if (test := job.dataset.test) is not None:
-        found["test"] = _evaluate(job, test, engine.run(job.coding.input_codes(test, engine.shape)[0]))
+        found["test"] = _evaluate(job, test, answers(engine, job.coding.input_codes(test, engine.shape)[0]))
     return found
 
 

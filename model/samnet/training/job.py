@@ -14,6 +14,7 @@ from samnet.errors import SamnetError
 from samnet.hardware.devices import Device
 from samnet.provenance import Provenance
 from samnet.reference.nfr import Codes
+from samnet.sequences import Inputs, Sequences, total_steps
 
 if TYPE_CHECKING:
     from samnet.training.progress import Progress
@@ -33,6 +34,7 @@ class Options:
     settle: int | None = None  # beside a given `tc`, None means as many again
     device: str | None = None
     balance: bool | tuple[float, ...] = False  # True draws all classes equally often; or a weight for each
+    form: str | None = None  # for recordings: "stream" or "flat"
 
     def class_weights(self, dataset: Dataset) -> tuple[float, ...]:
         if not self.balance:
@@ -50,7 +52,7 @@ class Job:
     dataset: Dataset
     coding: Coding
     config: Config
-    inputs: Codes  # of the training rows
+    inputs: Inputs  # of the training rows
     targets: Codes
     device: Device | None = None  # that the network was made to fit
     device_cost: float | None = None  # what that lost on held-out rows: points of accuracy, or % of RMSE
@@ -63,9 +65,18 @@ class Job:
         inputs, _ = coding.input_codes(dataset.train, config.shape)
         return cls(dataset, coding, config, inputs, coding.target_codes(dataset.train, config.shape))
 
+    @property
+    def steps(self) -> int:
+        """In a sample; of sequences, the mean."""
+        return round(total_steps(self.inputs, self.config.shape) / len(self.inputs))
+
     @cached_property
     def codes_sha256(self) -> str:
         digest = hashlib.sha256()
-        for codes in (self.inputs, self.targets):
+        inputs = self.inputs
+        if isinstance(inputs, Sequences):
+            digest.update(np.array([inputs.starts, inputs.lengths], "<i8").data)
+            inputs = inputs.frames
+        for codes in (inputs, self.targets):
             digest.update(codes.astype("<u2", order="C", copy=False).data)
         return digest.hexdigest()

@@ -12,6 +12,7 @@ from samnet.config import Config
 from samnet.engine import Engine, Order
 from samnet.network import Network, initial_network
 from samnet.reference.nfr import Codes
+from samnet.sequences import Inputs
 
 _CHECKPOINT_SECONDS = 0.05
 _MAX_CHECKPOINT_SAMPLES = 1 << 18
@@ -25,7 +26,7 @@ class Checkpoint:
     network: Network
 
 
-def code_rmse(results: Codes, targets: Codes) -> NDArray[np.float64]:
+def code_rmse(results: np.ndarray, targets: Codes) -> NDArray[np.float64]:
     """Over the last two axes: rows and outputs."""
     return np.sqrt(np.square(np.subtract(results, targets, dtype=np.float64)).mean(axis=(-2, -1)))
 
@@ -33,7 +34,7 @@ def code_rmse(results: Codes, targets: Codes) -> NDArray[np.float64]:
 def train(
     engine: Engine,
     config: Config,
-    inputs: Codes,
+    inputs: Inputs,
     targets: Codes,
     start: Checkpoint | None = None,
     every: int | None = None,
@@ -79,7 +80,7 @@ def _weighted(order: Order, classes: np.ndarray, weights: tuple[float, ...]) -> 
     return np.take_along_axis(by_class, (counts.cumsum() - counts)[owners] + order % counts[owners], axis=1)
 
 
-def _run_epochs(engine: Engine, config: Config, inputs: Codes, targets: Codes, epochs: range) -> None:
+def _run_epochs(engine: Engine, config: Config, inputs: Inputs, targets: Codes, epochs: range) -> None:
     """The rate falls with the samples seen, so that even a single epoch passes through every stage."""
     order = row_order(config, targets, epochs).ravel()
     first, total = epochs.start * len(inputs), config.epochs * len(inputs)

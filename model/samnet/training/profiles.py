@@ -11,6 +11,8 @@ from samnet.data import Dataset
 from samnet.data.coding import ALWAYS_ON, Coding, Ramp
 from samnet.data.inputs import Measure
 from samnet.data.ramps import input_ramps
+from samnet.data.recordings.forms import Stream
+from samnet.sequences import Sequences
 from samnet.training import recipes
 from samnet.training.job import Job, Options
 
@@ -44,6 +46,7 @@ class Profile:
     def shapes(self) -> list[Shape]:
         """The sizes, with the user's choices put in."""
         options, targets = self.options, self.coding.targets
+        frames = isinstance(self.coding.form, Stream)
         shapes = (
             Shape(
                 inputs=self.coding.width,
@@ -52,7 +55,8 @@ class Profile:
                 input_nc=given(options.nc, self.input_nc),
                 output_nc=given(options.nc, self.output_nc) if targets.task == "regression" else 1,
                 tc=given(options.tc, size.tc),
-                settle=given(options.settle, given(options.tc, size.settle)),
+                settle=given(options.settle, size.settle if frames else given(options.tc, size.settle)),
+                frames=frames,
                 **({} if self.as_in_paper else NARROW),
             )
             for size in self.sizes
@@ -76,7 +80,7 @@ class Profile:
         if options.rule == "paper":
             return job
         # A longer window makes more updates from each sample, so each must be smaller.
-        slower = _doublings(shape.tc / self.recipe_tc)
+        slower = _doublings((job.steps - shape.settle) / self.recipe_tc)
         # An update moves a neuron's input in proportion to the drive of its senders.
         busier = 0 if self.as_in_paper else _doublings(_drive(job) / _USUAL_DRIVE)
         config = replace(
@@ -176,7 +180,8 @@ def _is_pixels(dataset: Dataset) -> bool:
 
 
 def _drive(job: Job) -> float:
-    codes, tc = job.inputs[:: 1 + len(job.inputs) // _SOME_ROWS], job.config.shape.tc
+    codes = job.inputs.frames if isinstance(job.inputs, Sequences) else job.inputs
+    codes, tc = codes[:: 1 + len(codes) // _SOME_ROWS], job.config.shape.tc
     full_neurons, spikes = np.divmod(codes.astype(np.int32), tc)
     return float((full_neurons.sum() + np.square(spikes).sum() / tc**2) / len(codes))
 

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from samnet.config import Config
-from samnet.engine import Engine, Saturations
+from samnet.engine import Engine, Saturations, answers
 from samnet.errors import SamnetError
 from samnet.network import Network, initial_network
-from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
+from samnet.sequences import Inputs
 from samnet.training.job import Job
 from samnet.training.loop import Checkpoint, code_rmse, train
 
@@ -66,7 +66,7 @@ class _Judge:
 
     def error(self, network: Network, rows: slice | np.ndarray = slice(None)) -> float:
         self._trainer.load(network)
-        return float(code_rmse(self._trainer.run(self._job.inputs[rows]), self._job.targets[rows]))
+        return float(code_rmse(answers(self._trainer, self._job.inputs[rows]), self._job.targets[rows]))
 
     def curve_error(self, network: Network) -> float:
         rows = len(self._job.inputs)
@@ -80,7 +80,7 @@ def loaded_trainer(config: Config, network: Network) -> ReferenceTrainer:
     return trainer
 
 
-def require_models_answers(engine: Engine, config: Config, network: Network, inputs: Codes) -> None:
+def require_models_answers(engine: Engine, config: Config, network: Network, inputs: Inputs) -> None:
     """For an engine that holds `network`. A board may hold other RTL than the model in use describes."""
     if isinstance(engine, ReferenceTrainer):
         return

@@ -6,7 +6,7 @@ import numpy as np
 
 from samnet.config import Shape
 from samnet.data.targets import Task
-from samnet.training.trials import FEWEST_ROWS, Trials
+from samnet.training.trials import Trials, can_try
 
 TOLERANCE: dict[Task, float] = {"classification": 0.5, "regression": 2.0}  # points of accuracy; % of RMSE
 
@@ -36,7 +36,7 @@ def choose_epochs(trials: Trials, shape: Shape) -> int:
     """At most what `shape` can afford. Noisy tables are best after few epochs, clean ones after many."""
     rows = len(trials.job.inputs)
     ladder = epoch_ladder(shape, rows)
-    if ladder[-1] <= _FEW_EPOCHS or rows < FEWEST_ROWS:
+    if ladder[-1] <= _FEW_EPOCHS or not can_try(trials.job.dataset, trials.job.config.seed):
         return ladder[-1]
     return climb(trials, ladder)
 

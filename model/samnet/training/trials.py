@@ -10,16 +10,38 @@ from functools import cached_property
 import numpy as np
 
 from samnet import seeding
-from samnet.data import ClassScaling
-from samnet.reference.nfr import Codes
+from samnet.data import ClassScaling, Dataset
+from samnet.data.recordings.samples import Recordings
+from samnet.data.recordings.splits import window_splits
+from samnet.engine import answers
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.job import Job
 from samnet.training.loop import Checkpoint, train
 
-FEWEST_ROWS = 20  # to learn anything from holding some out
+FEWEST_ROWS = 20
 
 _FOLDS = 5
 _ENOUGH_ROWS = 600  # larger tables need fewer folds to judge by this many rows
+
+type Fold = tuple[np.ndarray, np.ndarray]  # the rows to train on, and those held out
+
+
+def folds(dataset: Dataset, seed: int) -> list[Fold]:
+    """Dealing out rows that are sorted by target gives each fold its share of every class or range."""
+    expected, train = dataset.targets.transform(dataset.train), dataset.train
+    rows = len(expected)
+    count = min(_FOLDS, -(-_ENOUGH_ROWS * _FOLDS // rows))
+    if isinstance(train, Recordings) and train.cutting:
+        classes = expected if dataset.task == "classification" else None
+        return [(kept, held) for kept, held, _ in window_splits(train, classes, seed)[:count]]
+    order = np.argsort(seeding.uniform(seed, seeding.FOLDS, rows))
+    order = order[np.lexsort(expected[order].reshape(rows, -1).T)]
+    return [(np.delete(np.arange(rows), order[n::_FOLDS]), order[n::_FOLDS]) for n in range(count)]
+
+
+def can_try(dataset: Dataset, seed: int) -> bool:
+    """Whether there are rows enough to learn anything from holding some out."""
+    return len(dataset.train) >= FEWEST_ROWS and bool(folds(dataset, seed))
 
 
 class Trials:
@@ -27,11 +49,11 @@ class Trials:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self._results: dict[int, Codes] = {}
+        self._results: dict[int, np.ndarray] = {}
 
     def code_error(self, epochs: int) -> float:
         """The squared error of the codes. For classes too, it is much steadier than a count of wrong rows."""
-        errors = self._held_out_results(epochs).astype(np.int64) - self.job.targets[self._held]
+        errors = self._held_out_results(epochs).astype(np.float64) - self.job.targets[self._held]
         return float((np.square(errors).sum(axis=1) * self._weights).sum())
 
     def row_losses(self, epochs: int) -> np.ndarray:
@@ -51,16 +73,12 @@ class Trials:
         return self.job.coding.targets.transform(self.job.dataset.train)
 
     @cached_property
-    def _folds(self) -> list[np.ndarray]:
-        """Dealing out rows that are sorted by target gives each fold its share of every class or range."""
-        rows = len(self._expected)
-        order = np.argsort(seeding.uniform(self.job.config.seed, seeding.FOLDS, rows))
-        order = order[np.lexsort(self._expected[order].reshape(rows, -1).T)]
-        return [order[first::_FOLDS] for first in range(min(_FOLDS, -(-_ENOUGH_ROWS * _FOLDS // rows)))]
+    def _folds(self) -> list[Fold]:
+        return folds(self.job.dataset, self.job.config.seed)
 
     @cached_property
     def _held(self) -> np.ndarray:
-        return np.concatenate(self._folds)
+        return np.concatenate([held for _, held in self._folds])
 
     @cached_property
     def _weights(self) -> np.ndarray:
@@ -70,14 +88,14 @@ class Trials:
         weights = np.array(self.job.config.class_weights)[self.held_out_targets]
         return weights / (weights.mean() or 1)
 
-    def _held_out_results(self, epochs: int) -> Codes:
+    def _held_out_results(self, epochs: int) -> np.ndarray:
         if epochs not in self._results:
-            self._results[epochs] = np.concatenate([self._trial(epochs, held) for held in self._folds])
+            self._results[epochs] = np.concatenate([self._trial(epochs, *fold) for fold in self._folds])
         return self._results[epochs]
 
-    def _trial(self, epochs: int, held: np.ndarray) -> Codes:
+    def _trial(self, epochs: int, kept: np.ndarray, held: np.ndarray) -> np.ndarray:
         job, trainer = self.job, ReferenceTrainer(self.job.config.shape)
-        inputs, targets = (np.delete(codes, held, axis=0) for codes in (job.inputs, job.targets))
+        inputs, targets = job.inputs[kept], job.targets[kept]
         start = Checkpoint(0, job.start.last) if job.start else None
         deque(train(trainer, replace(job.config, epochs=epochs), inputs, targets, start), maxlen=0)
-        return trainer.run(job.inputs, order=held)
+        return answers(trainer, job.inputs[held])

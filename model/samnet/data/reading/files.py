@@ -3,7 +3,8 @@
 import csv
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 
@@ -38,22 +39,31 @@ def read_file(path: str | Path, expected: Expected) -> Table:
         raise SamnetError(f"--skip-rows takes 0 or more, not {expected.skip_rows}")
     if expected.skip_rows and suffix in (".npz", ".arff"):
         raise SamnetError(f"--skip-rows does not apply to {path}: its rows have no title above them")
-    try:
-        check_limits(str(path), bytes=path.stat().st_size)
+    with file_errors(path):
         if suffix in _OTHER_FORMATS:
             raise SamnetError(f"{path}: {suffix} files are not read. Save the data as .csv, .tsv or .npz")
+        if suffix == ".ts":
+            raise SamnetError(f"{path} holds sequences, and the rows of a table or a log are needed here")
         if suffix == ".npz":
             table = _read_npz(path)
         else:
             table = read_arff(path) if suffix == ".arff" else read_delimited(path, expected)
+    _refuse_totals(table)
+    return table.with_missing(expected.format.missing)
+
+
+@contextmanager
+def file_errors(path: Path) -> Iterator[None]:
+    """Refuses a file that is too large, and names the cause when one cannot be read."""
+    try:
+        check_limits(str(path), bytes=path.stat().st_size)
+        yield
     except UnicodeDecodeError:
         raise SamnetError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'") from None
     except csv.Error as error:
         raise SamnetError(f"{path} cannot be read as CSV: {error}") from None
     except OSError as error:
         raise SamnetError(f"cannot read {path}: {error.strerror or error}") from None
-    _refuse_totals(table)
-    return table.with_missing(expected.format.missing)
 
 
 def _refuse_totals(table: Table) -> None:
@@ -69,18 +79,25 @@ def _refuse_totals(table: Table) -> None:
 
 
 def _read_npz(path: Path) -> Table:
+    arrays = npz_arrays(path, ("x", "y"))
+    for array in arrays.values():
+        columns = int(np.prod(array.shape[1:]))
+        check_limits(str(path), rows=array.size // max(columns, 1), columns=columns, cells=array.size)
+    return Table.from_arrays(arrays["x"], arrays.get("y"), str(path))
+
+
+def npz_arrays(path: Path, names: Collection[str]) -> dict[str, np.ndarray]:
+    """Those of the named arrays that the file has. It must have x."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = {m.filename.lower().removesuffix(".npy"): m for m in archive.infolist()}
             if "x" not in members:
                 raise SamnetError(f"{path} needs arrays x and y; it has {listing(list(members)) or 'none'}")
-            wanted = [members[name] for name in ("x", "y") if name in members]
-            check_limits(str(path), bytes=sum(member.file_size for member in wanted))
-            x, *y = (np.lib.format.read_array(archive.open(m), allow_pickle=False) for m in wanted)
-            for array in (x, *y):
-                columns = int(np.prod(array.shape[1:]))
-                check_limits(str(path), rows=array.size // max(columns, 1), columns=columns, cells=array.size)
-            return Table.from_arrays(x, y[0] if y else None, str(path))
+            wanted = {name: members[name] for name in names if name in members}
+            check_limits(str(path), bytes=sum(member.file_size for member in wanted.values()))
+            return {
+                n: np.lib.format.read_array(archive.open(m), allow_pickle=False) for n, m in wanted.items()
+            }
     except SamnetError:
         raise
     except _DAMAGED as error:
