@@ -38,7 +38,11 @@ def _curve_case(name: str, batch: int, peer_rate: float, steps: float) -> Case:
     job = plan(load_dataset(name), Options())
     goal = f"training RMSE of {steps} code steps"
     return Case(
-        job, batch, peer_rate, goal, lambda run: bool(code_rmse(run(job.inputs), job.targets) <= steps)
+        job,
+        batch,
+        peer_rate,
+        goal,
+        lambda run: bool(code_rmse(run(np.asarray(job.inputs)), job.targets) <= steps),
     )
 
 
@@ -47,7 +51,13 @@ def _fashion_case(accuracy: float) -> Case:
     job = plan(dataset_of(x, y, (test_x, test_y), "classification"), Options(hidden=(128,)))
     codes, _ = job.coding.input_codes(test_x, job.config.shape)
     goal = f"test accuracy of {accuracy:.0%}"
-    return Case(job, 128, 0.001, goal, lambda run: bool((run(codes).argmax(1) == test_y).mean() >= accuracy))
+    return Case(
+        job,
+        128,
+        0.001,
+        goal,
+        lambda run: bool((run(np.asarray(codes)).argmax(1) == test_y).mean() >= accuracy),
+    )
 
 
 def _cases() -> Iterator[Case]:

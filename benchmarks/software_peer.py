@@ -51,7 +51,7 @@ class Peer:
             for batch in torch.randperm(len(job.inputs)).split(self._batch):
                 rows = batch.numpy()
                 results, targets = (
-                    self._results(job.inputs[rows]),
+                    self._results(np.asarray(job.inputs)[rows]),
                     torch.from_numpy(job.targets[rows].astype(np.float32)),
                 )
                 if job.dataset.task == "classification":

@@ -42,7 +42,8 @@ class Engine(Protocol):
 
 def answers(engine: Engine, inputs: Inputs) -> np.ndarray:
     """The results with learning off, on the scale of the targets' codes."""
-    return per_window(engine.run(inputs), inputs, engine.shape)
+    results = engine.run(inputs)
+    return per_window(results, inputs, engine.shape) if isinstance(inputs, Sequences) else results
 
 
 def checked_samples[T: Inputs](

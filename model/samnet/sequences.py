@@ -43,8 +43,6 @@ def total_steps(inputs: Inputs, shape: Shape) -> int:
     return int(inputs.lengths.sum()) if isinstance(inputs, Sequences) else len(inputs) * shape.steps
 
 
-def per_window(results: Codes, inputs: Inputs, shape: Shape) -> np.ndarray:
-    """Results as spikes in `tc` steps, the scale of the targets' codes. A table's are that already."""
-    if not isinstance(inputs, Sequences):
-        return results
+def per_window(results: Codes, inputs: Sequences, shape: Shape) -> np.ndarray:
+    """Results as spikes in `tc` steps, the scale of the targets' codes."""
     return results * float(shape.tc) / (inputs.lengths - shape.settle)[:, None]

@@ -117,7 +117,7 @@ def example(job: Job) -> Result:
 def objective(trainer: ReferenceTrainer, job: Job) -> float:
     """E of eq. 14: half the number of output spikes that differ from the teacher's, as a mean over rows."""
     shape, wrong = job.config.shape, 0
-    for inputs, targets in zip(job.inputs, job.targets, strict=True):
+    for inputs, targets in zip(np.asarray(job.inputs), job.targets, strict=True):
         spikes = trainer.run_recorded(inputs).spikes[:, -shape.sizes[-1] :]
         teacher = np.hstack([_teacher(int(code), shape.output_nc, shape.tc) for code in targets])
         wrong += int((spikes != teacher).sum())

@@ -161,6 +161,6 @@ def _require_lengths(rows: Recordings, form: Stream, shape: Shape) -> None:
         n = int(bad.argmax())
         which = "a window" if rows.cutting else f"sample {rows.row_numbers[n]}"
         raise SamnetError(
-            f"{rows.source}: {which} has {counted(rows.lengths[n], 'moment')}, and this network, which settles "
-            f"for {counted(shape.settle, 'frame')}, takes from {low:,} to {high:,}"
+            f"{rows.source}: {which} has {counted(rows.lengths[n], 'moment')}, and this network, which "
+            f"settles for {counted(shape.settle, 'frame')}, takes from {low:,} to {high:,}"
         )

@@ -43,7 +43,7 @@ def from_arrays(
     if matrix.dtype.kind == "f" and (infinite := np.isinf(matrix)).any():
         row, channel = np.argwhere(infinite)[0]
         raise SamnetError(
-            f"{source}, sample {starts.searchsorted(row, 'right')}: channel {channel + 1} has an infinite value"
+            f"{source}, sample {starts.searchsorted(row, 'right')}: channel {channel + 1} is infinite"
         )
     numbers = np.arange(1, len(samples) + 1)
     labels = Table(source, (), (), numbers, False) if y is None else target_table(y, len(samples), source)
@@ -56,8 +56,9 @@ def _is_series(item: Any) -> bool:
 
 
 def _channels(sample: Any, where: str) -> np.ndarray:
+    is_nested = isinstance(sample, np.ndarray) and sample.dtype.kind == "O"
     try:
-        channels = np.atleast_2d(sample.tolist() if getattr(sample, "dtype", None) == object else sample)
+        channels = np.atleast_2d(sample.tolist() if is_nested else sample)
     except ValueError:
         raise _ragged(where, [np.size(channel) for channel in sample]) from None
     if channels.ndim != 2 or channels.dtype.kind not in "biuf":
@@ -70,7 +71,7 @@ def _channels(sample: Any, where: str) -> np.ndarray:
 
 def _ragged(where: str, lengths: list[int]) -> SamnetError:
     return SamnetError(
-        f"{where} is ragged: its channels differ in length, from {min(lengths):,} to {max(lengths):,} values. "
+        f"{where} is ragged: its channels have from {min(lengths):,} to {max(lengths):,} values. "
         "Every channel needs a value at every moment"
     )
 

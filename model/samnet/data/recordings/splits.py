@@ -32,7 +32,7 @@ def window_splits(windows: Recordings, classes: np.ndarray | None, seed: int) ->
 def _by_group(windows: Recordings, classes: np.ndarray, seed: int) -> list[Split]:
     """Groups of a single class are dealt out class by class."""
     _, groups = np.unique(windows.groups, return_inverse=True)
-    count = groups.max() + 1
+    count = int(groups.max()) + 1
     kinds = np.empty(count, int)
     kinds[groups] = classes
     kinds[groups[kinds[groups] != classes]] = -1

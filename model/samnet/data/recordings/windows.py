@@ -92,7 +92,7 @@ def cut(log: Table, cutting: Cutting, notes: list[str]) -> Recordings:
 
 
 def thinned(windows: Recordings, notes: list[str]) -> Recordings:
-    """For training and testing. Windows that are nearly the same cost time and memory, and teach nothing new."""
+    """For training and testing. Nearly equal windows cost time and memory, and teach nothing new."""
     most = max(_MANY_WINDOWS, 2 * len(windows.moments) // int(windows.lengths[0]))
     if len(windows) <= most:
         return windows
