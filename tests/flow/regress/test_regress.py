@@ -220,8 +220,7 @@ def test_a_waiver_excuses_only_the_missed_points_that_it_names():
 
 
 def test_each_waiver_names_a_file_and_gives_a_reason():
-    files = {file.name for file in RTL.rglob("*.sv")}
-    assert all(waiver.file in files and waiver.reason for waiver in load_waivers())
+    assert all(any(RTL.rglob(waiver.file)) and waiver.reason for waiver in load_waivers())
 
 
 def test_the_plan_names_only_benches_that_exist():
