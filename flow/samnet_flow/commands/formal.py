@@ -8,6 +8,8 @@ from pathlib import Path
 
 from samnet_flow.commands import _rtl
 
+RESULTS = "formal.json"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="folder for logs and results")
@@ -23,13 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import json
     from dataclasses import asdict
     from functools import partial
 
-    from samnet.atomic import write_atomically
     from samnet.errors import SamnetError
     from samnet_flow.experiments.executor import run_tasks
+    from samnet_flow.outputs import OutputFolder
     from samnet_flow.proofs.plan import PROOFS, PROPERTIES
     from samnet_flow.proofs.prover import prove
     from samnet_flow.simulation.sources import rtl_sources
@@ -42,18 +43,19 @@ def run(args: argparse.Namespace) -> None:
             )
     proofs = [proof for proof in PROOFS if proof.name.startswith(tuple(args.only) or "")]
     work = partial(prove, sources=[file.absolute() for file in rtl_sources(args.rtl)], out=args.out)
+    folders = [proof.name for proof in PROOFS]
+    out = OutputFolder(args.out, "formal", verdicts=[RESULTS, *folders], work=folders, overwrite=True)
+    out.check()
     programs.require("yosys")
-    args.out.mkdir(parents=True, exist_ok=True)
-    (args.out / "formal.json").unlink(missing_ok=True)
 
     verdicts = {}
-    for proof, verdict in run_tasks(work, reversed(proofs), jobs=args.jobs):  # the slowest first
-        verdicts[proof.name] = verdict
-        counts = f"{verdict.assertions:2} assertions, {verdict.covers:2} covers, {verdict.seconds:3.0f} s"
-        line = f"{verdict.status:9} {proof.name:29} {proof.method:11} {counts}  {verdict.detail}"
-        print(line.rstrip(), flush=True)
-    results = {proof.name: asdict(verdicts[proof.name]) for proof in proofs}
-    write_atomically(args.out / "formal.json", f"{json.dumps(results, indent=2)}\n".encode())
+    with out.claimed():
+        for proof, verdict in run_tasks(work, reversed(proofs), jobs=args.jobs):  # the slowest first
+            verdicts[proof.name] = verdict
+            counts = f"{verdict.assertions:2} assertions, {verdict.covers:2} covers, {verdict.seconds:3.0f} s"
+            line = f"{verdict.status:9} {proof.name:29} {proof.method:11} {counts}  {verdict.detail}"
+            print(line.rstrip(), flush=True)
+        out.write_json(RESULTS, {proof.name: asdict(verdicts[proof.name]) for proof in proofs})
 
     unproved = [proof for proof in proofs if verdicts[proof.name].status != "proved"]
     for name, claim in PROPERTIES.items():

@@ -1,8 +1,8 @@
 """Run one proof and its covers."""
 
+import os
 import re
 import shutil
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ SECONDS = 1800  # for one search; far beyond what our own RTL takes
 
 # For each method: ABC's script, and what it must print.
 _METHODS = {
-    "pdr": ("scorr; dc2; pdr -T {seconds}; {save}", [abc.PDR_PROVED]),
+    "pdr": ("scorr; dc2; pdr -yt -T {seconds}; {save}", [abc.PDR_PROVED]),
     "k-induction": (
         "bmc3 -F {depth} -T {seconds}; {save}; orpos; ind -F {depth} -C 10000000",
         ["No output asserted in {depth} frames", "Networks are equivalent"],
@@ -31,17 +31,15 @@ class Verdict:
     detail: str
     assertions: int
     covers: int
-    seconds: float
+    seconds: float  # of CPU
 
 
 def prove(proof: Proof, sources: Sequence[Path], out: Path) -> Verdict:
-    began, folder = time.perf_counter(), out / proof.name
-    folder.mkdir(parents=True, exist_ok=True)
-    for stale in (abc.LOG, COUNTEREXAMPLE, "trace.aiw"):
-        (folder / stale).unlink(missing_ok=True)
+    began, folder = _cpu_seconds(), out / proof.name
+    folder.mkdir(parents=True)
 
     def verdict(status: str, detail: str = "", covers: int = 0) -> Verdict:
-        return Verdict(status, detail, len(names), covers, time.perf_counter() - began)
+        return Verdict(status, detail, len(names), covers, _cpu_seconds() - began)
 
     names = _write_graph("proof", proof, sources, folder)
     script, signs = _METHODS[proof.method]
@@ -59,26 +57,35 @@ def prove(proof: Proof, sources: Sequence[Path], out: Path) -> Verdict:
         return verdict("failed", f"{assertion} fails at clock {clock}; see {folder / COUNTEREXAMPLE}")
     if not names or not closed:
         return verdict("undecided", f"see {folder / abc.LOG}")
-    if not proof.cover_depth:
-        return verdict("proved")
 
     covers = _write_graph("covers", proof, sources, folder)
-    output = abc.run("covers", f"dc2; bmc3 -a -F {proof.cover_depth} -T {SECONDS}", folder)
+    # Without -x, ABC can crash when two covers are reached in one clock.
+    output = abc.run("covers", f"dc2; bmc3 -a -x -F {proof.cover_depth} -T {SECONDS}", folder)
     missed = set(covers) - {reached.assertion for reached in abc.failures(output, covers)}
     if missed or not covers:
         return verdict("vacuous", f"never reached: {', '.join(sorted(missed))}", len(covers) - len(missed))
     return verdict("proved", covers=len(covers))
 
 
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
 def _write_graph(name: str, proof: Proof, sources: Sequence[Path], folder: Path) -> list[str]:
     """Returns the names of its assertions. Covers must be reached with every module in place."""
     if name == "covers":
         shutil.copy(FOLDER / "cover_to_assert.sv", folder)
-        options, choose = [], ["chformal -assert -remove", "techmap -map cover_to_assert.sv"]
+        options, choose = (
+            ["-D SAMNET_COVERS"],
+            ["chformal -assert -remove", "techmap -map cover_to_assert.sv"],
+        )
         # Any one way to reach a cover will do, and in the whole core this one is far quicker to find.
-        choose += ["setundef -zero -init"] if proof.top == "formal_core" else []
+        choose += ["setundef -zero -init"] if proof.freed else []
     else:
-        options, choose = [f"--blackboxed-module {m}" for m in proof.freed], ["chformal -cover -remove"]
+        # Without that macro, the RTL's own assertions are read too.
+        options = ["--no-synthesis-define", *(f"--blackboxed-module {module}" for module in proof.freed)]
+        choose = ["chformal -cover -remove"]
     commands = [
         read_command(proof.top, [*sources, *HARNESSES], proof.parameters, folder, options),
         *("cutpoint -blackbox", f"prep -flatten -top {proof.top}", "check -assert", "async2sync"),

@@ -109,6 +109,18 @@ module formal_peripheral
       clk_i, rst_ni, access, done, {write, address, write_data, write_strobes}, accessed
   );
 
+  formal_access core_accesses (
+      .clk_i,
+      .rst_ni,
+      .open_i         (core_open),
+      .access_i       (core_access),
+      .write_i        (write),
+      .address_i      (address),
+      .write_data_i   (write_data),
+      .write_strobes_i(write_strobes),
+      .done_i         (core_done)
+  );
+
   assign asks = cyc_i && stb_i;
   assign answers = ack_o || err_o;
   assign core_beat = core_sample_valid && core_sample_ready;
