@@ -40,9 +40,9 @@ class Design(NamedTuple):
 
 def designs(shape: Shape, variant: Variant) -> Iterator[Design]:
     """Those that should fit, best first. The weights take the sample store's RAMs only if they must."""
-    if (codes := shape.inputs + shape.outputs) > MAX_PACKET_CODES:
+    if (codes := 2 * shape.outputs if shape.frames else shape.inputs + shape.outputs) > MAX_PACKET_CODES:
         raise SamnetError(f"{shape} has {codes:,} codes a sample, and a board takes {MAX_PACKET_CODES:,}")
-    for layout in (Layout(), Layout.streaming(shape)):
+    for layout in (Layout(frames=shape.frames), Layout.streaming(shape)):
         allowed, room = variant, _room(layout)
         while build := allowed.fitted(shape, room):
             if build.single_port != layout.store:

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from samnet.hardware.variants import find_variant
+    from samnet.host.link import Layout
     from samnet_flow.board.bitstream import build_board
     from samnet_flow.board.design import Design, blank_network, designs
     from samnet_flow.board.simulated import simulate_board
@@ -32,7 +33,9 @@ def run(args: argparse.Namespace) -> None:
     core = sources_for(shape, variant, args.rtl, saved.provenance if saved else None)
     if args.simulate:
         # A simulation need not fit.
-        chosen = next(designs(shape, variant), None) or Design(variant.build(shape))
+        chosen = next(designs(shape, variant), None) or Design(
+            variant.build(shape), Layout(frames=shape.frames)
+        )
         with simulate_board(chosen, core) as board:
             print(f"a simulated {shape} board is waiting for --port {board.port}", flush=True)
             signal.pause()

@@ -44,21 +44,23 @@ class Layout(NamedTuple):
     request_bits: int = _OFFSET_BITS
     reply_bits: int = _OFFSET_BITS
     packed: bool = False  # codes travel as bytes
+    frames: bool = False  # packets travel in pieces, each of bytes or of words
 
     @classmethod
     def from_status(cls, word: int) -> Self:
         request_bits, reply_bits = (_OFFSET_BITS - (word >> shift & 0xF) for shift in (4, 8))
-        return cls(not word & 2, request_bits, reply_bits, bool(word & 4))
+        return cls(not word & 2, request_bits, reply_bits, bool(word & 4), bool(word & 8))
 
     @classmethod
     def streaming(cls, shape: Shape) -> Self:
         """The smallest slots for a sample. 256 words fill a block RAM."""
-        packed = max(shape.input_levels, shape.output_levels) <= 0xFF
-        words = -(-(shape.inputs + shape.outputs) // (1 + packed))
+        packed = max(shape.input_levels, shape.output_levels) <= 0xFF and not shape.frames
+        words = 0 if shape.frames else -(-(shape.inputs + shape.outputs) // (1 + packed))
+        results = shape.outputs * (1 + shape.frames)  # a last piece may bring a running answer too
         request_bits, reply_bits = (
-            max((body + HEADER_WORDS + _CRC_WORDS).bit_length(), 8) for body in (words, shape.outputs)
+            max((body + HEADER_WORDS + _CRC_WORDS).bit_length(), 8) for body in (words, results)
         )
-        return cls(False, max(request_bits, reply_bits), reply_bits, packed)
+        return cls(False, max(request_bits, reply_bits), reply_bits, packed, shape.frames)
 
     @property
     def request_words(self) -> int:
@@ -73,6 +75,7 @@ class Layout(NamedTuple):
         return {
             "Store": int(self.store),
             "Packed": int(self.packed),
+            "Frames": int(self.frames),
             "RequestBits": self.request_bits,
             "ReplyBits": self.reply_bits,
         }

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import serial
@@ -13,6 +13,9 @@ from samnet.engine import Order
 from samnet.errors import SamnetError
 from samnet.host.driver import CoreDriver, Refused, Words
 from samnet.host.link import BAUD, HEADER_WORDS, Layout, Link, Op, Request
+from samnet.host.packets import Packets, answer_count
+from samnet.host.pieces import piece_requests
+from samnet.host.registers import BUSY, REJECTED_RESULT, Register
 from samnet.reference.nfr import Codes
 
 STORE = range(4096, 65536)  # addresses of the board's memory that hold samples
@@ -22,9 +25,9 @@ _CLOCKS_A_REQUEST = 24_000_000  # at worst, so that a long silence can only be a
 
 
 class SerialTransport:
-    def __init__(self, link: Link, packets_a_request: int) -> None:
-        self.link = link
-        self._packets_a_request = packets_a_request
+    def __init__(self, link: Link, shape: Shape) -> None:
+        self.link, self._shape = link, shape
+        self._packets_a_request = max(_CLOCKS_A_REQUEST // shape.clock_limit, 1)
         self._stored: Codes | None = None
 
     def write(self, address: int, words: Words) -> None:
@@ -40,8 +43,19 @@ class SerialTransport:
         requests = (Request(Op.READ, len(part), *_split(address, part)) for part in parts)
         return self._call(requests, 2 * count, f"a read at {address:#x}").view("<u4")
 
-    def exchange(self, packets: Codes, result_beats: int) -> Codes:
-        return self._run(packets, np.arange(len(packets)), result_beats, stored=0)
+    def exchange(self, packets: Packets, result_beats: int) -> Codes:
+        shape = self._shape
+        if not shape.frames:
+            return self._run(np.asarray(packets), np.arange(len(packets)), result_beats, stored=0)
+        beats_a_request = self._packets_a_request * shape.steps * shape.inputs
+        requests = piece_requests(shape, packets, self.link.layout, beats_a_request)
+        return self._answers(requests, answer_count(shape, packets), result_beats)
+
+    def end_open_packet(self) -> None:
+        """A host that went away in mid-sequence leaves a core that refuses writes until the packet ends."""
+        if self._shape.frames and self.read(Register.STATUS, 1)[0] & BUSY:
+            with suppress(Refused):
+                self.exchange([np.array([REJECTED_RESULT], np.uint16)], self._shape.outputs)
 
     def replay(self, packets: Codes, order: Order, result_beats: int) -> Codes:
         """As many rows as fit stay in the board's store between calls, and travel as one word each."""
@@ -66,7 +80,10 @@ class SerialTransport:
             raise SamnetError(f"this board has no room for a sample of {codes:,} codes")
         most = min(self._packets_a_request, layout.reply_words // result_beats)
         requests = _runs(packets, codes, order, stored, most, layout.request_words)
-        results = self._call(requests, len(order) * result_beats, "a sample")
+        return self._answers(requests, len(order), result_beats)
+
+    def _answers(self, requests: Iterable[Request], count: int, result_beats: int) -> Codes:
+        results = self._call(requests, count * result_beats, "a sample")
         if (results > np.iinfo(np.int16).max).any():
             raise Refused("the core refused a sample")
         return results.reshape(-1, result_beats)
@@ -109,7 +126,7 @@ def open_transport(
 ) -> Iterator[SerialTransport]:
     try:
         with serial.Serial(port, BAUD, exclusive=True, write_timeout=patience) as line:
-            yield SerialTransport(Link(line, patience, retry), max(_CLOCKS_A_REQUEST // shape.clock_limit, 1))
+            yield SerialTransport(Link(line, patience, retry), shape)
     except serial.SerialException as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         busy = error.errno == errno.EAGAIN
@@ -120,4 +137,6 @@ def open_transport(
 def open_board(port: str, shape: Shape, replace: bool = False) -> Iterator[CoreDriver]:
     """The board on `port` as an `Engine`. See `CoreDriver` for what it refuses."""
     with open_transport(port, shape) as transport:
-        yield CoreDriver(transport, shape, replace)
+        driver = CoreDriver(transport, shape, replace)
+        transport.end_open_packet()
+        yield driver

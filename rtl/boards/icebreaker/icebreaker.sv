@@ -1,8 +1,9 @@
 // The iCEBreaker's top level. Its UART runs at 3 Mbaud whatever the clock.
 module icebreaker #(
     parameter int Mhz         = 24,  // a multiple of 3, from 18 to 33
-    parameter int Store       = 1,   // these four are samnet_board's
+    parameter int Store       = 1,   // these five are samnet_board's
     parameter int Packed      = 0,
+    parameter int Frames      = 0,
     parameter int RequestBits = 10,
     parameter int ReplyBits   = 10
 ) (
@@ -42,6 +43,7 @@ module icebreaker #(
       .ClocksPerBit(Mhz / 3),
       .Store       (Store),
       .Packed      (Packed),
+      .Frames      (Frames),
       .RequestBits (RequestBits),
       .ReplyBits   (ReplyBits)
   ) u_board (

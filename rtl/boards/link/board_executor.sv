@@ -4,6 +4,7 @@ module board_executor
   import samnet_pkg::AddressBits;
 #(
     parameter bit          Packed = 0,  // a packet's codes are bytes, two to a word
+    parameter bit          Frames = 0,  // an item to run is a piece of a packet, with its own length and packing
     parameter logic [15:0] Layout = '0  // the bits of a reply's status that describe the memory
 ) (
     input logic clk_i,
@@ -48,6 +49,8 @@ module board_executor
 
   localparam logic [1:0] OpStore = 0, OpRun = 1, OpRead = 2, OpWrite = 3;
 
+  localparam int PiecePacked = 14, PieceEnds = 15;  // bits of a piece's first word, above its beats less one
+
   typedef enum logic [4:0] {
     Idle,
     GetHeader,
@@ -70,17 +73,20 @@ module board_executor
     GetLow,
     AwaitWrite,
     PutStatus,
-    Finish
+    Finish,
+    AwaitCore  // which wants either a beat or to be rid of a running answer
   } state_e;
 
   state_e state_q;
   logic [1:0] op_q;
   offset_t items_q, beat_q, get_q, put_q;
   logic [AddressBits-3:0] address_q;  // of a word, in the core or in the memory
-  logic [15:0] high_q;  // of a word for the core; or the beats in a packet, less one
-  logic refused_q, result_last_q;
-  logic gets_request, puts_reply, gets, written, ends_word;
+  logic [15:0] high_q;  // of a word for the core; or the beats in a packet or piece, less one
+  logic refused_q, result_last_q, running_answer_q;
+  logic gets_request, puts_reply, gets, written, ends_word, bytes, ends_item;
 
+  assign bytes = Frames ? high_q[PiecePacked] : Packed;
+  assign ends_item = beat_q == OffsetBits'(high_q);
   assign gets_request = state_q == GetHeader || state_q == GetStored || state_q == GetRow
                      || state_q == GetHigh || state_q == GetLow;
   assign puts_reply = state_q == PutHeader || state_q == PutResult || state_q == PutLow
@@ -89,7 +95,7 @@ module board_executor
   assign read_o = gets && !loaded_i;
   assign write_o = puts_reply || state_q == PutStored;
   assign written = write_o && granted_i;
-  assign ends_word = state_q == GetBeat && loaded_i && (!Packed || beat_q[0]);
+  assign ends_word = state_q == GetBeat && loaded_i && (!bytes || beat_q[0]);
   assign address_o = gets_request ? request_address(slot_i, get_q)
                    : puts_reply ? reply_address(slot_i, put_q) : address_q[15:0];
 
@@ -103,7 +109,7 @@ module board_executor
 
   always_ff @(posedge clk_i) begin
     if (gets) word_o <= word_i;
-    if (Packed && state_q == GetBeat) word_o <= {8'd0, beat_q[0] ? word_i[15:8] : word_i[7:0]};
+    if (bytes && state_q == GetBeat) word_o <= {8'd0, beat_q[0] ? word_i[15:8] : word_i[7:0]};
     if (gets_request && loaded_i) get_q <= get_q + 1'b1;
     if (puts_reply && granted_i) put_q <= put_q + 1'b1;
     if (awready_i) awvalid_o <= 1'b0;
@@ -137,7 +143,7 @@ module board_executor
         else begin
           case (op_q)
             OpStore: state_q <= GetStored;
-            OpRun:   state_q <= GetRow;
+            OpRun:   state_q <= state_e'(Frames ? GetHigh : GetRow);
             OpRead:  state_q <= AwaitLow;
             OpWrite: state_q <= GetHigh;
           endcase
@@ -153,15 +159,21 @@ module board_executor
         // A row below the store lies in this request.
         address_q[15:0] <= word_o | request_address(slot_i && word_o[15:OffsetBits] == '0, '0);
         beat_q <= '0;
-        state_q <= GetBeat;
+        state_q <= state_e'(Frames ? AwaitCore : GetBeat);
+      end
+      AwaitCore: begin
+        running_answer_q <= result_valid_i;
+        if (result_valid_i) state_q <= AwaitResult;
+        else if (beat_ready_i) state_q <= GetBeat;
       end
       GetBeat: begin
-        beat_last_o <= beat_q == OffsetBits'(high_q);
+        beat_last_o <= ends_item && (!Frames || high_q[PieceEnds]);
         if (loaded_i) state_q <= Offer;
       end
       Offer: begin
         if (beat_ready_i) beat_q <= beat_q + 1'b1;
         if (beat_ready_i && beat_last_o) state_q <= AwaitResult;
+        else if (beat_ready_i && Frames) state_q <= state_e'(ends_item ? Next : AwaitCore);
         else if (beat_ready_i) state_q <= GetBeat;
       end
       AwaitResult: begin
@@ -169,7 +181,7 @@ module board_executor
         if (result_valid_i) state_q <= PutResult;
       end
       PutResult: begin
-        if (written && result_last_q) state_q <= Next;
+        if (written && result_last_q) state_q <= state_e'(Frames && running_answer_q ? AwaitCore : Next);
         else if (written) state_q <= AwaitResult;
       end
 
@@ -186,7 +198,7 @@ module board_executor
       GetHigh: if (loaded_i) state_q <= KeepHigh;
       KeepHigh: begin
         high_q  <= word_o;
-        state_q <= GetLow;
+        state_q <= state_e'(Frames && op_q == OpRun ? GetRow : GetLow);
       end
       GetLow: begin
         {awvalid_o, wvalid_o} <= {2{loaded_i}};

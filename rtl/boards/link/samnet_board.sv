@@ -6,6 +6,7 @@ module samnet_board
     parameter int ClocksPerBit = 8,
     parameter int Store        = 1,           // 0 leaves the single-port RAMs to the core's weights
     parameter int Packed       = 0,           // 1 takes each code as a byte
+    parameter int Frames       = 0,           // 1 takes packets in pieces, for a core with frames
     parameter int RequestBits  = OffsetBits,  // without a store, the slots may be smaller
     parameter int ReplyBits    = OffsetBits
 ) (
@@ -140,9 +141,9 @@ module samnet_board
   logic s_axil_arvalid, s_axil_arready, s_axil_rvalid, s_axil_rready;
 
   localparam logic [15:0] Layout =
-      16'({4'(OffsetBits - ReplyBits), 4'(OffsetBits - RequestBits), 1'b0, Packed != 0, Store == 0, 1'b0});
+      16'({4'(OffsetBits - ReplyBits), 4'(OffsetBits - RequestBits), Frames != 0, Packed != 0, Store == 0, 1'b0});
 
-  board_executor #(.Packed(Packed != 0), .Layout(Layout)) u_executor (
+  board_executor #(.Packed(Packed != 0), .Frames(Frames != 0), .Layout(Layout)) u_executor (
       .clk_i,
       .rst_ni,
       .run_i         (run),

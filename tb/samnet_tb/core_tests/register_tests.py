@@ -29,8 +29,8 @@ class RegisterSequence(CoreSequence):
         self.map, self.adapter = self.model.get_default_map(), BusAdapter("adapter")
         self.map.set_auto_predict()
         self.registers: list[uvm_reg] = self.model.get_registers()
-        if bench.parameter("SinglePort"):  # the description gives the status of a loaded core
-            await self.write_burst(Register.PARAMETERS, [0] * self.shape.parameters)
+        # The description gives the status of a core that has just been loaded.
+        await self.write_burst(Register.PARAMETERS, [0] * self.shape.parameters)
         self._expect_reset_values()
         await self._check(*self.registers)
         await self._check_gaps()
