@@ -9,7 +9,8 @@ from samnet_tb.env import bench
 from samnet_tb.env.plan import bins_file, load_plan
 
 PLAN = load_plan()
-RANDOM_TESTS = {test for feature in PLAN for test in feature.tests} - {"RegisterTest"}
+RANDOM_TESTS = {test for feature in PLAN if not feature.frames for test in feature.tests} - {"RegisterTest"}
+FRAME_TESTS = {test for feature in PLAN if feature.frames for test in feature.tests} - {"LongSequencesTest"}
 DIRECTED_TESTS = {"LongLearningTest", "EveryBitTest", "EverySaturationTest", "HighCountsTest"}
 
 DEEP = Shape(2, (4, 3, 3), 2, 2, 1, 4, frac_bits=12, weight_bits=14, potential_bits=16, settle=2)
@@ -19,19 +20,21 @@ SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bi
 
 def run(simulator, build, sources, folder, seed, probed=1, directed=False):
     """Returns the bins that each random test hit."""
+    modules = ["random_tests", *["frame_tests"] * build.shape.frames, *["directed_tests"] * directed]
+    covered = RANDOM_TESTS | (FRAME_TESTS if build.shape.frames else set())
     results = launch(
         simulator,
         bench.TOPLEVEL,
         [*sources, *bench.SOURCES],
-        "samnet_tb.core_tests.random_tests" + ",samnet_tb.core_tests.directed_tests" * directed,
+        ",".join(f"samnet_tb.core_tests.{name}" for name in modules),
         run_dir=folder,
         parameters=build.rtl_parameters() | {"Probed": probed},
         defines=bench.DEFINES,
         public=["samnet_counter"],
         seed=seed,
     )
-    assert set(results.passed) == RANDOM_TESTS | (DIRECTED_TESTS if directed else set())
-    hits = {test: set(json.loads(bins_file(folder, test).read_text())) for test in RANDOM_TESTS}
+    assert set(results.passed) == covered | (DIRECTED_TESTS if directed else set())
+    hits = {test: set(json.loads(bins_file(folder, test).read_text())) for test in covered}
     assert set().union(*hits.values()) <= {name for feature in PLAN for name in feature.bins}
     return hits
 
@@ -50,6 +53,14 @@ def test_default_widths_from_the_pins_alone(variant, sources, tmp_path):
 
 def test_the_smallest_core(variant, sources, tmp_path):
     run("icarus", variant.build(SMALLEST), sources, tmp_path, seed=3)
+
+
+def test_sequences(variant, sources, tmp_path):
+    shape = Shape(2, (3,), 2, 1, 1, 3, settle=1, frames=True)
+    hits = run("icarus", variant.build(shape), sources, tmp_path, seed=5)
+    for feature in PLAN:
+        if feature.name in ("Malformed sequences", "Access during a sequence"):
+            assert not set(feature.bins).difference(*(hits[test] for test in feature.tests))
 
 
 def test_single_port_ram_must_be_loaded_and_then_learns(sources, tmp_path):

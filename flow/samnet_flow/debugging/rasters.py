@@ -23,7 +23,7 @@ def draw(comparison: Comparison, place: Place) -> Figure:
     for layer, pair in enumerate(grid[::-1]):
         columns = state_columns(shape, layer)
         wanted, got = comparison.expected[:, columns].T, comparison.actual[:, columns].T
-        extent = (0.5, shape.steps + 0.5, -0.5, len(columns) - 0.5)
+        extent = (0.5, len(comparison.expected) + 0.5, -0.5, len(columns) - 0.5)
         for axes, own, other in zip(pair, (wanted, got), (got, wanted), strict=True):
             kinds = np.where(own >= MISSING, 3, (own & 1) * (2 - (other & 1)))
             axes.imshow(

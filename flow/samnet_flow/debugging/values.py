@@ -19,7 +19,7 @@ def table(comparison: Comparison, place: Place) -> str:
 def _through_time(comparison: Comparison, place: Place) -> list[str]:
     kinds = [place.kind, "spike", "potential", "threshold"] if place.layer else ["spike"]
     steps = range(
-        max(place.step - _STEPS_BEFORE, 0), min(place.step + _STEPS_AFTER + 1, comparison.shape.steps)
+        max(place.step - _STEPS_BEFORE, 0), min(place.step + _STEPS_AFTER + 1, len(comparison.expected))
     )
     lines = []
     for kind in dict.fromkeys(kinds):

@@ -48,7 +48,7 @@ def _judge(core: Any, watch: _Watch, epoch: int) -> None:
         start, total = watch.starts[part], 0
         rows = start + np.argsort(-watch.errors[start : watch.starts[part + 1]], kind="mergesort")
         for at, row in enumerate(rows):
-            one = Samples(watch.inputs, no_targets, rows[at : at + 1], rows[:0], rows[:0], 0)
+            one = Samples(watch.inputs, no_targets, rows[at : at + 1], rows[:0], rows[:0], 0, True)
             run_samples(plan, state, parameters, spare_counters, one, result, record)
             watch.errors[row] = 0
             for value in range(result.shape[1]):
@@ -75,7 +75,7 @@ def _learn(
         if end == len(order):
             return
         start, end = end, min(end + len(inputs) - (learned + end) % len(inputs), len(order))
-        rows = Samples(inputs, targets, order[start:end], order[:0], order[:0], 0)
+        rows = Samples(inputs, targets, order[start:end], order[:0], order[:0], 0, True)
         run_samples(plan, state, parameters, counters, rows, results[start:end], record)
 
 

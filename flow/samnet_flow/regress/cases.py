@@ -16,10 +16,13 @@ MEASURED_BUILDS = (  # the shape, the variant, and whether its weights are in si
     (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16, settle=1), "folded:3", True),
     (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False),
     (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False),
+    (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True),
+    (Shape(1, (3,), 2, 2, 3, 3, settle=3, frames=True), "parallel", False),
 )
 _SINGLE_PORT_LANES = 4  # the most
 _MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size
 _MOST_WORK = 700  # parameters × time steps
+_FRAMES_EVERY = 7  # odd seeds, two of which have frames; it shares no factor with the number of variants
 _REGISTER_TEST_EVERY = 11  # seeds; it is not random, so it needs only a few builds
 
 
@@ -39,13 +42,21 @@ class Case:
 
     def modules(self, tests: Sequence[str]) -> list[str]:
         registers = self.seed % _REGISTER_TEST_EVERY == 0 or "RegisterTest" in tests
-        return [f"samnet_tb.core_tests.{name}" for name in ["random_tests", *["register_tests"] * registers]]
+        first_turn = self.simulator == "verilator" and self.seed <= 2 * len(MEASURED_BUILDS)
+        wanted = {
+            "random_tests": True,
+            "frame_tests": self.shape.frames,
+            "long_tests": self.shape.frames and (first_turn or "LongSequencesTest" in tests),
+            "register_tests": registers,
+        }
+        return [f"samnet_tb.core_tests.{name}" for name, runs in wanted.items() if runs]
 
     def __str__(self) -> str:
         shape = self.shape
         widths = f"{shape.frac_bits}/{shape.weight_bits}/{shape.potential_bits}"
         core = self.variant.name + " with single-port RAM" * self.build.single_port
-        return f"{shape}, tc {shape.tc}, settle {shape.settle}, {widths} bits, {core}, {self.simulator}"
+        steps = f"tc {shape.tc}, settle {shape.settle}" + ", frames" * shape.frames
+        return f"{shape}, {steps}, {widths} bits, {core}, {self.simulator}"
 
 
 def case_for(seed: int, variant: Variant | None = None) -> Case:
@@ -64,7 +75,8 @@ def case_for(seed: int, variant: Variant | None = None) -> Case:
         f"folded:{draw.randint(2, 17)}",
     )
     variant = variant or find_variant(names[turn % len(names)])
-    return Case(seed, "icarus", _random_shape(draw), variant, single_port=draw.random() < 0.6)
+    shape = replace(_random_shape(draw), frames=turn % _FRAMES_EVERY in (2, 5))
+    return Case(seed, "icarus", shape, variant, single_port=draw.random() < 0.6)
 
 
 def _random_shape(draw: random.Random) -> Shape:

@@ -12,10 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from samnet.config import Shape
 from samnet.errors import SamnetError
 from samnet.hardware.activity import Activity
 from samnet.hardware.build import Build
 from samnet.host.driver import Words
+from samnet.host.packets import Packets
 from samnet.reference.nfr import Codes
 from samnet_flow.launcher import Results, launch
 from samnet_flow.simulation.sources import RTL
@@ -28,8 +30,8 @@ _SILENCE_SECONDS = 600  # the bench prints every few seconds while simulated tim
 
 
 class BenchTransport:
-    def __init__(self, host: Connection, run: Future[Results]) -> None:
-        self._host, self._run = host, run
+    def __init__(self, host: Connection, run: Future[Results], shape: Shape) -> None:
+        self._host, self._run, self._shape = host, run, shape
         self.totals: dict[str, int] = {}  # the scoreboard's, after the last answer
         self.activity: Activity | None = None  # of a training sample, on average
 
@@ -39,11 +41,14 @@ class BenchTransport:
     def read(self, address: int, count: int) -> Words:
         return self._ask("read", address, count)
 
-    def exchange(self, packets: Codes, result_beats: int) -> Codes:
-        results = np.empty((len(packets), result_beats), np.uint16)
+    def exchange(self, packets: Packets, result_beats: int) -> Codes:
+        if self._shape.frames:
+            _require_checkable(self._shape, max(map(len, packets), default=0) // self._shape.inputs)
+        results: list[list[int]] = []
         for first in range(0, len(packets), _BATCH):
-            results[first : first + _BATCH] = self._ask("exchange", packets[first : first + _BATCH])
-        return results
+            answers = self._ask("exchange", packets[first : first + _BATCH])
+            results += (beats if len(beats) > 1 else beats * result_beats for beats in answers)  # a rejection
+        return np.array(results, np.uint16).reshape(-1, result_beats)
 
     def finish(self) -> None:
         self._request()
@@ -62,6 +67,15 @@ class BenchTransport:
         return answer
 
 
+def _require_checkable(shape: Shape, steps: int) -> None:
+    if (values := steps * shape.parameters) > MAX_RECORD:
+        raise SamnetError(
+            f"a sample of {shape} has {values:,} values to check, over the limit of {MAX_RECORD:,}; "
+            f"use a smaller network or {'shorter sequences' if shape.frames else '--tc'}, "
+            "or train with --engine rtl"
+        )
+
+
 @contextmanager
 def open_bench(
     build: Build,
@@ -74,11 +88,8 @@ def open_bench(
 ) -> Iterator[BenchTransport]:
     """Leaving the block ends the simulation, and raises SimulationError unless its last checks pass."""
     shape = build.shape
-    if probed and (values := shape.steps * shape.parameters) > MAX_RECORD:
-        raise SamnetError(
-            f"a sample of {shape} has {values:,} values to check, over the limit of {MAX_RECORD:,}; "
-            "use a smaller network or --tc, or train with --engine rtl"
-        )
+    if probed:
+        _require_checkable(shape, shape.steps)
     parameters = build.rtl_parameters() | {"Probed": int(probed)}
     view = {"SAMNET_VIEW": int(shape.synapses <= MAX_VIEWED_SYNAPSES)} if waves and probed else {}
     user_rtl = [str(file.absolute()) for file in sources if not file.is_relative_to(RTL)]
@@ -108,7 +119,7 @@ def open_bench(
             silence=_SILENCE_SECONDS,
         )
         with _accept(listener, run) as host:
-            transport = BenchTransport(host, run)
+            transport = BenchTransport(host, run, shape)
             yield transport
             transport.finish()
         run.result()

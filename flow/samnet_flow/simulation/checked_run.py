@@ -13,6 +13,7 @@ from samnet.hardware.build import Build
 from samnet.hardware.variants import Variant, find_variant
 from samnet.host.driver import CoreDriver
 from samnet.reference.user_model import model_in_use
+from samnet.sequences import total_steps
 from samnet.training.job import Job
 from samnet.training.loop import row_order
 from samnet_flow.debugging import layout, replay
@@ -24,6 +25,7 @@ from samnet_flow.simulation.corners import check_corners
 from samnet_flow.simulation.simulators import WAVES_FILE
 from samnet_flow.simulation.sources import rtl_sources
 from samnet_tb.env import evidence
+from samnet_tb.env.contents import read_packet
 
 # Clocks of a core with few lanes that take about two minutes. A fixed figure keeps --quick repeatable.
 _QUICK_CLOCKS = {"verilator": 200_000_000, "icarus": 800_000}
@@ -85,7 +87,7 @@ def _measured(bench: BenchTransport, build: Build) -> dict[str, Any]:
         "mismatches": 0,
         "lanes": build.lanes,
         "clocks": totals["training_clocks"],
-        "clocks_per_step": totals["training_clocks"] / (trained * shape.steps) if trained else None,
+        "clocks_per_step": totals["training_clocks"] / totals["training_steps"] if trained else None,
         "clocks_per_sample": totals["training_clocks"] / trained if trained else None,
         "clocks_per_inference": totals["inference_clocks"] / inferred if inferred else None,
         "spikes_per_sample": activity and sum(activity.spikes),
@@ -108,7 +110,8 @@ def _described(measured: dict[str, Any]) -> list[str]:
 def _shortened(job: Job, request: SimRequest, build: Build) -> Job:
     budget = _QUICK_CLOCKS[request.simulator] / (_WAVES_SLOWDOWN[request.simulator] if request.waves else 1)
     clock_cost = 1 + (build.lanes or build.shape.synapses) // _LANES_OF_A_CLOCK
-    epoch_cost = clock_cost * build.clocks(Activity.typical(build.shape)) * len(job.inputs)
+    step_cost = clock_cost * build.clocks(Activity.typical(build.shape)) / build.shape.steps
+    epoch_cost = step_cost * total_steps(job.inputs, build.shape)
     epochs = max(int(budget / epoch_cost), 1)
     if epochs >= job.config.epochs:
         return job
@@ -137,12 +140,14 @@ def _place(job: Job, left: evidence.Evidence | None) -> str:
     """Where in the run the bench failed, which it cannot know itself."""
     if not (left and left.sample and left.trained_before is not None):
         return ""
-    if len(left.sample.packet) == job.config.shape.inputs:
-        return f"inference on codes {left.sample.packet}, "
-    epoch, sample = divmod(left.trained_before, len(job.inputs))
+    contents = read_packet(left.shape, left.sample.packet)
+    if contents.targets is None:
+        sample = f"{contents.steps:,} frames" if left.shape.frames else f"codes {left.sample.packet}"
+        return f"inference on {sample}, "
+    epoch, number = divmod(left.trained_before, len(job.inputs))
     epoch += job.start.epoch if job.start else 0
-    row = row_order(job.config, job.targets, range(epoch, epoch + 1))[0, sample]
-    return f"epoch {epoch + 1}, sample {sample + 1} (training row {row + 1}), "
+    row = row_order(job.config, job.targets, range(epoch, epoch + 1))[0, number]
+    return f"epoch {epoch + 1}, sample {number + 1} (training row {row + 1}), "
 
 
 def _failure(error: SimulationError, place: str, steps: int, request: SimRequest) -> SamnetError:

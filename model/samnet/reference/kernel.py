@@ -71,6 +71,7 @@ class Samples(NamedTuple):
     starts: NDArray[np.int64]
     lengths: NDArray[np.int64]
     every: int  # unless it is 0, an answer also comes after this many frames
+    ends: bool  # False for a sequence that is cut short, none of whose steps is the last
 
 
 class Record(NamedTuple):
@@ -286,7 +287,7 @@ def run_samples(
                     store(state.decoded, at, load(state.decoded, at) + load(state.spike, at))
             if len(targets):
                 counters[DITHER_STATE] = learning.next_dither(counters[DITHER_STATE])
-                if _output_errors(plan, state, step, step == steps - 1):
+                if _output_errors(plan, state, step, samples.ends and step == steps - 1):
                     counters[WEIGHT_SATURATIONS] += _learn(plan, state, parameters, counters)
             if len(record.signer.events):
                 sign_step(record.signer, position, step, state.spike, state.potential, parameters)

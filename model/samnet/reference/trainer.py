@@ -26,6 +26,7 @@ class SampleRecord(NamedTuple):
     potentials: Ints  # [step, neuron], V after the step
     parameters: Ints  # [step, parameter], after the step
     signature: int
+    running: Codes  # a row for each answer before the result
 
 
 _NO_SUMS = np.empty(0, np.uint64)
@@ -128,21 +129,29 @@ class ReferenceTrainer:
         """Like `run`, with each sample's signature too."""
         return self._run_signed(inputs, targets, self._no_record)
 
-    def run_recorded(self, inputs: Codes, targets: Codes | None = None) -> SampleRecord:
-        """Like `run` for a single sample, a row or [frame, input], keeping every step."""
+    def run_recorded(
+        self, inputs: Codes, targets: Codes | None = None, every: int = 0, ends: bool = True
+    ) -> SampleRecord:
+        """Like `run` for a single sample, a row or [frame, input], keeping every step.
+
+        A sequence may have running answers after `every` frames. Unless it `ends`, it was cut short.
+        """
         frames = self.shape.frames
         record = self._record(len(inputs) if frames else self.shape.steps)
-        (result,), (signed,) = self._run_signed(
+        answers, (signed,) = self._run_signed(
             Sequences.of([inputs]) if frames else inputs[None],
             None if targets is None else targets[None],
             record,
+            every,
+            ends,
         )
         return SampleRecord(
-            result,
+            answers[-1],
             record.spike.take(self._neuron_at, axis=1),
             record.potential.take(self._neuron_at, axis=1),
             record.parameters.take(self._parameter_at, axis=1),
             int(signed),
+            answers[:-1],
         )
 
     @cached_property
@@ -153,10 +162,12 @@ class ReferenceTrainer:
         of_neurons[self._neuron_at], of_parameters[self._parameter_at] = np.split(keys[steps:], [neurons])
         return keys[:steps], of_neurons, of_parameters
 
-    def _run_signed(self, inputs: Inputs, targets: Codes | None, record: kernel.Record) -> tuple[Codes, Sums]:
+    def _run_signed(
+        self, inputs: Inputs, targets: Codes | None, record: kernel.Record, every: int = 0, ends: bool = True
+    ) -> tuple[Codes, Sums]:
         signer = Signer(*self._keys, self._parameters.copy(), *np.zeros((2, len(inputs)), np.uint64))
         at_first = signer.parameter_keys @ self._parameters.astype(np.uint64)
-        results = self._run(inputs, targets, None, record._replace(signer=signer))
+        results = self._run(inputs, targets, None, record._replace(signer=signer), every, ends)
         return results, at_first + (signer.drift.cumsum() - signer.drift) + signer.events
 
     def _record(self, steps: int) -> kernel.Record:
@@ -171,13 +182,16 @@ class ReferenceTrainer:
         order: Order | None,
         record: kernel.Record,
         every: int = 0,
+        ends: bool = True,
     ) -> Codes:
         inputs, targets, order = checked_samples(self.shape, inputs, targets, order)
         if isinstance(inputs, Sequences):
-            samples = kernel.Samples(inputs.frames, targets, order, inputs.starts, inputs.lengths, every)
+            samples = kernel.Samples(
+                inputs.frames, targets, order, inputs.starts, inputs.lengths, every, ends
+            )
             steps = int(inputs.lengths[order].sum())
         else:
-            samples = kernel.Samples(inputs, targets, order, order[:0], order[:0], 0)
+            samples = kernel.Samples(inputs, targets, order, order[:0], order[:0], 0, True)
             steps = len(order) * self.shape.steps
         self._samples, self._steps = self._samples + len(order), self._steps + steps
         results = np.empty((-(-steps // every) if every else len(order), self.shape.outputs), np.uint16)

@@ -16,6 +16,7 @@ from samnet_tb.core_tests.stimulus import EVERY_RULE, Scenario
 from samnet_tb.env import bench
 from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.environment import CoreTest
+from samnet_tb.env.predictor import predict
 
 _MOST_SYNAPSES = 40
 _DRAWS = 40
@@ -47,8 +48,8 @@ class EverySaturation(RandomSequence):
                 scenario = self._at_its_limit(index)
                 trainer.load(scenario.network)
                 trainer.configure(scenario.settings)
-                before, codes = trainer.saturations(), np.array(scenario.packets)
-                trainer.run(codes[:, : self.shape.inputs], codes[:, self.shape.inputs :])
+                before = trainer.saturations()
+                predict(trainer, scenario.settings, scenario.packets[0])
                 if trainer.saturations().weights > before.weights:
                     await self.play(scenario)
                     break
@@ -90,7 +91,9 @@ class HighCounts(RandomSequence):
         await self.configure(
             Settings(RULES["paper"], layers=(LayerSettings(True, RATES[-1], 0),) * len(LAYERS))
         )
-        packet = [shape.input_levels] * shape.inputs + [shape.output_levels] * shape.outputs
+        packet = self.stimulus.held(
+            [shape.input_levels] * shape.inputs, [shape.output_levels] * shape.outputs
+        )
         for bit in range(32):
             # A carry into the bit, with other bits above it; and all ones but for the bit.
             for count in (

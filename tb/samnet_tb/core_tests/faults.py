@@ -49,6 +49,32 @@ class FaultSequence(RandomSequence):
         if clocks:
             await Timer(clocks * bench.CLOCK_NS, "ns")
 
+    async def cut(self, clocks: int, *items: BusTransfer | Packets) -> None:
+        """Resets the core `clocks` after the items have started."""
+        sending = [cocotb.start_soon(self.send(item)) for item in items]
+        await self.pause(clocks + 1)
+        await self._reset()
+        for task in sending:
+            await task
+        for index in sorted(self.env.scoreboard.predictor.undecided):
+            await self.read(Register.PARAMETERS + 4 * index)
+
+    async def cut_an_answer(self, item: BusTransfer | Packets, valid: Any) -> None:
+        self.env.stall(0.8, 0.8, 0.5)
+        sending = cocotb.start_soon(self.send(item))
+        await valid.rising_edge
+        await bench.top().clk.rising_edge
+        await Timer(2, "ns")
+        await self.pause(random.randrange(self.shape.outputs) if isinstance(item, Packets) else 0)
+        await self._reset()
+        await sending
+        self.env.stall()
+
+    async def _reset(self) -> None:
+        await Timer(1, "ns")  # after whatever else wakes now
+        await self.env.reset(random.choice([1, 1, 1, 2, 5]))
+        await Timer(2, "ns")
+
 
 class MalformedPackets(FaultSequence):
     async def body(self) -> None:
@@ -131,7 +157,7 @@ class AccessDuringTraining(FaultSequence):
     async def _status_follows_a_sample(self) -> None:
         """The scoreboard allows either status while a packet is in the core, so this pins it down."""
         sample = cocotb.start_soon(self.exchange(self.stimulus.packet()))
-        while not self.env.scoreboard.in_flight:
+        while not (self.env.scoreboard.in_flight or self.env.scoreboard.predictor.open_packet):
             await self.pause(1)
         assert await self.read(Register.STATUS) & registers.BUSY, "status.busy is clear while a sample runs"
         await sample
@@ -151,7 +177,7 @@ class AccessDuringTraining(FaultSequence):
 
     async def _access_a_weight(self) -> None:
         write = await self.send(self.weight_write())
-        await self.read(write.address)
+        await self.send(BusTransfer(write.address))
 
     async def _reads_and_writes_take_turns(self) -> None:
         words = (await self.read(Register.LAYER, 4)).tolist()
@@ -176,10 +202,10 @@ class ResetAtAnyClock(FaultSequence):
         first, last = self.shape.sizes[0] + self.shape.inputs, self.shape.sizes[-1] + self.shape.outputs
         index = random.randrange(self.shape.parameters)
 
-        await self._cut(random.randrange(sample_clocks), Packets(scenario.packets[1:]))
+        await self.cut(random.randrange(sample_clocks), Packets(scenario.packets[1:]))
         await self.configure(scenario.settings)
         self.stall_at_random()
-        await self._cut(random.randrange(sample_clocks), Packets(scenario.packets), self.any_write())
+        await self.cut(random.randrange(sample_clocks), Packets(scenario.packets), self.any_write())
         self.env.stall()
         cuts: list[tuple[int, BusTransfer | Packets]] = [
             (random.randrange(first + last), Packets([stimulus.packet()])),
@@ -188,46 +214,18 @@ class ResetAtAnyClock(FaultSequence):
             *((random.randrange(8), item) for item in (self.setting_write(), self.any_read())),
         ]
         for clocks, item in random.sample(cuts, len(cuts)):
-            await self._cut(clocks, item)
+            await self.cut(clocks, item)
             if random.random() < 0.5:  # straight away, while the pipeline still holds what it held
                 await self.exchange(stimulus.packet(train=False))
         for _ in range(4):
             await self.read(Register.PARAMETERS + 4 * index)  # or most clocks would go on finding the word
-            await self._cut(
-                random.randrange(18), write_of(Register.PARAMETERS + 4 * index, stimulus.weight())
-            )
+            await self.cut(random.randrange(18), write_of(Register.PARAMETERS + 4 * index, stimulus.weight()))
             index = random.randrange(self.shape.parameters)
         dut = bench.top()
-        await self._cut_an_answer(Packets([stimulus.packet(train=False)]), dut.m_axis_tvalid)
-        await self._cut_an_answer(self.any_read(), dut.s_axil_rvalid)
-        await self._cut_an_answer(self.any_write(), dut.s_axil_bvalid)
+        await self.cut_an_answer(Packets([stimulus.packet(train=False)]), dut.m_axis_tvalid)
+        await self.cut_an_answer(self.any_read(), dut.s_axil_rvalid)
+        await self.cut_an_answer(self.any_write(), dut.s_axil_bvalid)
         await self.read_everything()
         await self.configure(scenario.settings)
         await self.exchange(*scenario.packets)
         await self.read_back()
-
-    async def _cut(self, clocks: int, *items: BusTransfer | Packets) -> None:
-        """Resets the core `clocks` after the items have started."""
-        sending = [cocotb.start_soon(self.send(item)) for item in items]
-        await self.pause(clocks + 1)
-        await self._reset()
-        for task in sending:
-            await task
-        for index in sorted(self.env.scoreboard.predictor.undecided):
-            await self.read(Register.PARAMETERS + 4 * index)
-
-    async def _cut_an_answer(self, item: BusTransfer | Packets, valid: Any) -> None:
-        self.env.stall(0.8, 0.8, 0.5)
-        sending = cocotb.start_soon(self.send(item))
-        await valid.rising_edge
-        await bench.top().clk.rising_edge
-        await Timer(2, "ns")
-        await self.pause(random.randrange(self.shape.outputs) if isinstance(item, Packets) else 0)
-        await self._reset()
-        await sending
-        self.env.stall()
-
-    async def _reset(self) -> None:
-        await Timer(1, "ns")  # after whatever else wakes now
-        await self.env.reset(random.choice([1, 1, 1, 2, 5]))
-        await Timer(2, "ns")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from samnet.config import RULES, Rule
 from samnet.host.registers import SETTING_BITS, Register
+from samnet_tb.core_tests.frame_stimulus import FrameStimulus
 from samnet_tb.core_tests.stimulus import EVERY_RULE, Scenario, Stimulus
 from samnet_tb.env import bench
 from samnet_tb.env.agents import BusTransfer
@@ -17,7 +18,7 @@ from samnet_tb.env.sample_bins import layer_names, rule_name
 class RandomSequence(CoreSequence):
     def __init__(self, env: CoreEnvironment) -> None:
         super().__init__(env)
-        self.stimulus = Stimulus(self.shape)
+        self.stimulus = (FrameStimulus if self.shape.frames else Stimulus)(self.shape)
 
     def stall_at_random(self) -> None:
         self.env.stall(*random.choices([0, 0, 0.2, 0.6], k=3))

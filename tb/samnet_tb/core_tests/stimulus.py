@@ -22,7 +22,7 @@ from samnet.host.registers import LAYERS
 from samnet.network import Network, split_layers
 from samnet.reference.learning import PAPER_LEVEL
 from samnet.reference.trainer import ReferenceTrainer
-from samnet_tb.env.predictor import Prediction
+from samnet_tb.env.predictor import predict
 from samnet_tb.env.sample_bins import sample_bins
 
 Packet = list[int]
@@ -64,19 +64,31 @@ class Stimulus:
                 break
 
     def _bins(self, scenario: Scenario) -> set[str]:
-        trainer, inputs, bins = self._trainer, self.shape.inputs, set()
+        trainer, settings = self._trainer, scenario.settings
         trainer.load(scenario.network)
-        trainer.configure(scenario.settings)
-        for packet in scenario.packets:
-            before, codes = trainer.network(), np.array(packet)
-            record = trainer.run_recorded(codes[:inputs], codes[inputs:] if len(codes) > inputs else None)
-            bins |= sample_bins(Prediction(packet, record.result.tolist(), before, scenario.settings, record))
-        return bins
+        trainer.configure(settings)
+        return set().union(*(sample_bins(predict(trainer, settings, packet)) for packet in scenario.packets))
+
+    def codes(self, top: int, count: int) -> Packet:
+        return [random.choice([0, top, *random.choices(range(top + 1), k=5)]) for _ in range(count)]
+
+    def inputs(self) -> Packet:
+        return self.codes(self.shape.input_levels, self.shape.inputs)
+
+    def targets(self, train: bool = True) -> Packet:
+        return self.codes(self.shape.output_levels, self.shape.outputs * train)
+
+    def codes_over(self, top: int) -> Packet:
+        """By one, by a high bit alone, and by any amount."""
+        high_bit = 1 << random.randrange(top.bit_length(), 16)
+        return [top + 1, high_bit | random.randint(0, top), random.randint(top + 1, 0xFFFF)]
+
+    def held(self, inputs: Packet, targets: Packet) -> Packet:
+        """A packet that shows the same inputs at every step."""
+        return inputs + targets
 
     def packet(self, train: bool = True) -> Packet:
-        shape = self.shape
-        levels = [shape.input_levels] * shape.inputs + [shape.output_levels] * shape.outputs * train
-        return [random.choice([0, top, *random.choices(range(top + 1), k=5)]) for top in levels]
+        return self.held(self.inputs(), self.targets(train))
 
     def malformed_packets(self) -> list[Packet]:
         """One of each kind that the shape allows."""
@@ -89,8 +101,7 @@ class Stimulus:
             (range(shape.inputs), shape.input_levels),
             (range(shape.inputs, whole), shape.output_levels),
         ):
-            high_bit = 1 << random.randrange(top.bit_length(), 16)
-            for code in (top + 1, high_bit | random.randint(0, top), random.randint(top + 1, 0xFFFF)):
+            for code in self.codes_over(top):
                 packet = self.packet(train=places.start > 0 or random.random() < 0.5)
                 packet[random.choice(places)] = code
                 packets.append(packet)
@@ -176,7 +187,7 @@ class Stimulus:
 
         full = [self.shape.input_levels] * self.shape.inputs
         settings = replace(self.eager_settings(), reset=self.bits(6))
-        return Scenario(self.network(row), settings, [full + self.packet()[len(full) :], full])
+        return Scenario(self.network(row), settings, [self.held(full, self.targets()), self.held(full, [])])
 
     def on_edges(self) -> Scenario:
         """Round numbers, off by one at most, so that comparisons meet equal values."""
@@ -208,7 +219,7 @@ class Stimulus:
 
         def packet() -> Packet:
             code = random.choice([0, shape.input_levels, random.randint(0, shape.input_levels)])
-            return [code] * shape.inputs + [random.choice([0, shape.output_levels])] * shape.outputs
+            return self.held([code] * shape.inputs, [random.choice([0, shape.output_levels])] * shape.outputs)
 
         settings = replace(self.eager_settings(), window=255, reset=random.randrange(64, 256))
         return Scenario(self.network(row), settings, [packet(), packet()])
@@ -224,5 +235,5 @@ class Stimulus:
         layers = (LayerSettings(True, 16, 12),) * len(LAYERS)
         scenario = self.scenario(row, replace(self.eager_settings(rule), reset=0, layers=layers), samples=1)
         # The one sample with no error at all
-        agreeing = self.packet(train=False) + [self.shape.output_levels * firing] * self.shape.outputs
+        agreeing = self.held(self.inputs(), [self.shape.output_levels * firing] * self.shape.outputs)
         return replace(scenario, packets=[agreeing, *scenario.packets])

@@ -50,7 +50,7 @@ class StrobedWrite(BusTransfer):
 
 
 class Packets(uvm_sequence_item):
-    """Packets that are offered back to back. A reset leaves `results` short."""
+    """Packets that are offered back to back. `results` has running answers too; a reset leaves it short."""
 
     def __init__(self, packets: Sequence[Sequence[int]]) -> None:
         super().__init__("packets")
@@ -148,7 +148,7 @@ class StreamDriver(Driver):
     async def drive(self, item: Packets) -> None:
         for beats in item.packets:
             self.source.send_nowait(AxiStreamFrame(list(beats)))
-        for _ in item.packets:
+        while len(item.results) < len(item.packets) or not self.source.idle():
             item.results.append((await self.sink.recv()).tdata)
 
 

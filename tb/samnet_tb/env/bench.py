@@ -28,7 +28,7 @@ def built_shape() -> Shape:
     """Read from the design, so that a stale build cannot go unnoticed."""
     hidden = tuple(size for layer in "123" if (size := parameter(f"Hidden{layer}")))
     rest = ("Outputs", "InputNc", "OutputNc", "Tc", "FracBits", "WeightBits", "PotentialBits", "Settle")
-    return Shape(parameter("Inputs"), hidden, *map(parameter, rest))
+    return Shape(parameter("Inputs"), hidden, *map(parameter, rest), frames=bool(parameter("Frames")))
 
 
 def clock_number() -> int:

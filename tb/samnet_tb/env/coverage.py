@@ -12,7 +12,9 @@ from pyuvm import uvm_component, uvm_subscriber
 from samnet.config import Shape
 from samnet.host.registers import LAYERS, Register
 from samnet_tb.env import bench, events
+from samnet_tb.env.contents import Contents, read_packet
 from samnet_tb.env.environment import CoreTest
+from samnet_tb.env.frame_bins import reset_bins
 from samnet_tb.env.plan import bins_file
 from samnet_tb.env.predictor import OKAY, Prediction
 from samnet_tb.env.sample_bins import sample_bins
@@ -28,7 +30,9 @@ class CoverageCollector(uvm_component):
         self.checked = uvm_subscriber.uvm_AnalysisImp("checked", self, self._count_sample)
         self.shape = bench.built_shape()
         self.hits: Counter[str] = Counter()
-        self._packet: list[int] | None = None  # that the core has taken and not answered
+        self._packet: Contents | None = None  # that the core has taken and not answered
+        self._open_packet: list[int] = []
+        self._access_in_sequence = False
         self._access: events.WriteAccepted | events.ReadAccepted | None = None
         self._reset_clock = -2
         self._fresh = bench.clock_number() == 0  # nothing has changed a weight since power-up
@@ -57,6 +61,11 @@ class CoverageCollector(uvm_component):
             "in_training.read.setting": (ar, lambda: in_training(dut.s_axil_araddr, "setting")),
             "in_training.read.read_only": (ar, lambda: in_training(dut.s_axil_araddr, "read_only")),
         }
+        if self.shape.frames:
+            watches["stall.running_answer"] = (
+                dut.m_axis_tvalid,
+                lambda: self._in_packet and dut.s_axis_tvalid.value and not dut.m_axis_tready.value,
+            )
         for name, (signal, condition) in watches.items():
             cocotb.start_soon(self._watch(name, signal, condition))
 
@@ -70,7 +79,7 @@ class CoverageCollector(uvm_component):
 
     @property
     def _training(self) -> bool:
-        return self._packet is not None and len(self._packet) == self.shape.inputs + self.shape.outputs
+        return self._packet is not None and self._packet.steps > 0 and self._packet.targets is not None
 
     @property
     def _in_packet(self) -> bool:
@@ -86,12 +95,14 @@ class CoverageCollector(uvm_component):
 
     def _count_event(self, event: events.Event) -> None:
         match event:
+            case events.BeatAccepted(_, beat):
+                self._open_packet.append(beat)
             case events.PacketAccepted(_, _, beats):
-                self._packet = beats
+                self._packet, self._open_packet = read_packet(self.shape, beats), []
             case events.ResultTaken():
                 self._packet = None
             case events.WriteAccepted() | events.ReadAccepted():
-                self._access = event
+                self._access, self._access_in_sequence = event, bool(self._open_packet)
             case events.WriteAnswered(_, response) | events.ReadAnswered(_, response):
                 self.hits.update(self._access_bins(response))
                 self._access = None
@@ -99,7 +110,7 @@ class CoverageCollector(uvm_component):
                 self.hits[f"reset.write.{self._target(address)}"] += 1
             case events.Reset():
                 self.hits.update(self._reset_bins(event))
-                self._packet = self._access = None
+                self._packet, self._access, self._open_packet = None, None, []
 
     def _access_bins(self, response: int) -> Iterator[str]:
         access = self._access
@@ -107,7 +118,9 @@ class CoverageCollector(uvm_component):
             return
         target, writes = self._target(access.address), isinstance(access, events.WriteAccepted)
         kind = "write" if writes else "read"
-        if response == OKAY:
+        if self._access_in_sequence:
+            yield from [f"in_sequence.{kind}.{target}"] * (not target.startswith("unmapped"))
+        elif response == OKAY:
             yield f"{kind}.{target if target == 'weight' else _REGISTERS.get(access.address & ~3, target)}"
             if access.address & 3:
                 yield f"unaligned.{kind}"
@@ -131,13 +144,15 @@ class CoverageCollector(uvm_component):
         phases = {
             "in_packet": reset.in_packet,
             "in_training": self._training and not answering,
-            "in_inference": len(self._packet or ()) == self.shape.inputs and not answering,
+            "in_inference": self._packet and self._packet.steps and not (self._training or answering),
             "result_waiting": answering,
             "in_result": reset.in_result,
             "write_response_waiting": isinstance(self._access, events.WriteAccepted),
             "read_response_waiting": isinstance(self._access, events.ReadAccepted),
         }
         yield from (f"reset.{phase}" for phase, now in phases.items() if now)
+        if self._open_packet:
+            yield from reset_bins(self.shape, self._open_packet, answering)
 
     def _target(self, address: int) -> str:
         word, end = address & ~3, Register.PARAMETERS + 4 * self.shape.parameters
@@ -170,6 +185,11 @@ def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:
         "widths.narrowest": widths == (12, 14, 16),
         "widths.default": widths == (Shape.frac_bits, Shape.weight_bits, Shape.potential_bits),
         "widths.widest": widths == (20, 22, 27),
+        "frames.one_input": shape.frames and shape.inputs == 1,
+        "frames.several_inputs": shape.frames and shape.inputs > 1,
+        "frames.several_results": shape.frames and shape.outputs > 1,
+        "frames.no_settling": shape.frames and shape.settle == 0,
+        "frames.several_hidden_layers": shape.frames and len(shape.hidden) > 1,
         "lanes.one": lanes == 1,
         "lanes.divide_a_layer": lanes > 1 and any(size % lanes == 0 for size in layers),
         "lanes.leave_a_remainder": lanes > 1 and any(size > lanes and size % lanes for size in layers),

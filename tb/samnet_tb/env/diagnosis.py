@@ -7,6 +7,7 @@ import numpy as np
 
 from samnet.config import SETTING_FRAC_BITS
 from samnet.reference.neuron import leak
+from samnet_tb.env.contents import read_packet
 from samnet_tb.env.evidence import Evidence, Sample
 from samnet_tb.env.record import DOUBLED, MISSING, Comparison, Place, Table, parameter_columns, state_columns
 
@@ -16,7 +17,8 @@ _ASSERTION = re.compile(r"(?:ERROR|%Error): (?:\S*/)?(\w+)\.sv:\d+")  # the benc
 
 # For failures that are not a value inside a sample. The first pattern that the message matches wins.
 _BY_MESSAGE = (
-    (r"result codes", "only the codes are wrong", "nfr_decoder folded_outputs parallel_outputs"),
+    (r"result codes|running answers:", "only the codes are wrong",
+     "nfr_decoder folded_outputs parallel_outputs"),
     (r"read of address 0x4[8c]", "a count of saturations is wrong",
      "samnet_counter sam_saturate folded_engine parallel_engine"),
     (r"read of address 0x4", "a counter is wrong", "samnet_counter samnet_native samnet_registers"),
@@ -52,8 +54,12 @@ def diagnose(message: str, evidence: Evidence) -> Lead:
     else:
         reason, modules = next(entry[1:] for entry in _BY_MESSAGE if re.search(entry[0], message))
     modules = modules.replace("sam_neuron", "sam_neuron sam_cell")
+    if evidence.shape.frames:
+        modules = re.sub("samnet_timing|nfr_receiver", r"samnet_frames \g<0>", modules)
     other_engine = "parallel_" if evidence.lanes else "folded_"
-    return Lead(reason, [name for name in modules.split() if not name.startswith(other_engine)])
+    return Lead(
+        reason, [name for name in dict.fromkeys(modules.split()) if not name.startswith(other_engine)]
+    )
 
 
 def _from_values(comparison: Comparison, sample: Sample, place: Place) -> tuple[str, str]:
@@ -126,7 +132,7 @@ def _from_update(comparison: Comparison, sample: Sample, place: Place) -> tuple[
     wanted, got = after - earlier, comparison.actual[step, columns] - earlier
     limit = 2 ** (shape.weight_bits - 1)
 
-    if len(sample.packet) == shape.inputs or not sample.settings.layers[layer - 1].learn:
+    if read_packet(shape, sample.packet).targets is None or not sample.settings.layers[layer - 1].learn:
         return (
             f"layer {layer} must not learn here",
             "folded_learner parallel_layer samnet_registers learn_weight",

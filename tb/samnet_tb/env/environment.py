@@ -1,6 +1,7 @@
 """The pyuvm environment for the core, and the base of its tests and sequences."""
 
 from collections.abc import Sequence
+from itertools import batched
 from typing import TypeVar
 
 import numpy as np
@@ -9,11 +10,11 @@ from numpy.typing import ArrayLike
 from pyuvm import uvm_env, uvm_sequence, uvm_sequence_item, uvm_test
 
 from samnet.config import Settings
+from samnet.host import packets as host_packets
 from samnet.host import registers
 from samnet.host.driver import Words
 from samnet.host.registers import Register
 from samnet.network import Network
-from samnet.reference.nfr import Codes
 from samnet_tb.env import bench
 from samnet_tb.env.agents import Agent, BusTransfer, Packets, ReadDriver, StreamDriver, WriteDriver
 from samnet_tb.env.monitor import CoreMonitor
@@ -103,11 +104,18 @@ class CoreSequence(uvm_sequence):
     async def read_burst(self, address: int, count: int) -> Words:
         return await self._burst(Burst(address, count))
 
-    async def exchange_batch(self, packets: Codes) -> list[list[int]]:
-        if forecast := self.env.scoreboard.foresee(packets):
-            return [answer.beats for answer in (await self.send(Batch(forecast))).answers]
-        # A packet waiting at the pins would wake the source at every clock, so each goes alone.
-        return [(await self.exchange(packet))[0] for packet in packets.tolist()]
+    async def exchange_batch(self, packets: host_packets.Packets) -> list[list[int]]:
+        scoreboard, outputs = self.env.scoreboard, self.shape.outputs
+        if forecast := scoreboard.foresee(packets):
+            answers = (await self.send(Batch(forecast))).answers
+            return [
+                list(beats) for answer in answers for beats in batched(answer.beats, outputs, strict=False)
+            ]
+        results = []
+        for packet in packets:  # one that waited at the pins would wake the source at every clock
+            scoreboard.preview(packet.tolist())
+            results += await self.exchange(packet.tolist())
+        return results
 
     async def _burst(self, burst: Burst) -> Words:
         responses, words = np.array((await self.send(burst)).answers, np.uint32).T

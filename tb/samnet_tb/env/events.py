@@ -50,6 +50,13 @@ class ReadAnswered(Event):
 
 
 @dataclass(frozen=True)
+class BeatAccepted(Event):
+    """By a core with frames, which acts on a packet before its last beat."""
+
+    beat: int
+
+
+@dataclass(frozen=True)
 class PacketAccepted(Event):
     first_clock: int
     beats: list[int]
@@ -78,7 +85,7 @@ class BurstPlayed(Event):
 class Answer(NamedTuple):
     """To one packet of a batch."""
 
-    beats: list[int]
+    beats: list[int]  # of every running answer too
     runs: int  # of a sample, by the trace port
     signature: int | None
     clocks: int  # from the packet's first beat to the result's last; 0 if the player gave up waiting

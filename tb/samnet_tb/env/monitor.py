@@ -31,7 +31,7 @@ class CoreMonitor(uvm_monitor):
     def build_phase(self) -> None:
         self.events = uvm_analysis_port("events", self)
         self.played = uvm_subscriber.uvm_AnalysisImp("played", self, self._note_script)
-        self._dut = bench.top()
+        self._dut, self._frames = bench.top(), bench.parameter("Frames")
         self._packet: list[int] = []
         self._result: list[int] = []
         self._packet_began = self._last_active = 0
@@ -70,6 +70,9 @@ class CoreMonitor(uvm_monitor):
             report(events.WriteAnswered(clock, int(dut.s_axil_bresp.value)))
         if Activity.READ_RESPONSE in happening:
             report(events.ReadAnswered(clock, int(dut.s_axil_rresp.value), int(dut.s_axil_rdata.value)))
+        if Activity.SAMPLE_RAN in happening:
+            signature = dut.signature.value
+            report(events.SampleRan(clock, int(signature) if signature.is_resolvable else None))
         if Activity.SAMPLE_BEAT in happening:
             if not self._packet:
                 self._packet_began = clock
@@ -77,9 +80,8 @@ class CoreMonitor(uvm_monitor):
             if dut.s_axis_tlast.value:
                 report(events.PacketAccepted(clock, self._packet_began, self._packet))
                 self._packet = []
-        if Activity.SAMPLE_RAN in happening:
-            signature = dut.signature.value
-            report(events.SampleRan(clock, int(signature) if signature.is_resolvable else None))
+            elif self._frames:
+                report(events.BeatAccepted(clock, self._packet[-1]))
         if Activity.RESULT_BEAT in happening:
             self._result.append(int(dut.m_axis_tdata.value))
             # A packet that never ends would otherwise count as progress for ever.

@@ -17,6 +17,7 @@ class Feature:
     benches: tuple[str, ...]
     bins: tuple[str, ...]
     engines: tuple[str, ...]  # each must fill every bin
+    frames: bool = False  # only a core with frames has it
 
 
 def load_plan() -> list[Feature]:
@@ -29,6 +30,7 @@ def load_plan() -> list[Feature]:
             tuple(entry.get("benches", ())),
             tuple(expand(*entry["bins"])),
             tuple(entry.get("engines", ENGINES)),
+            entry.get("frames", False),
         )
         for entry in plan["feature"]
     ]

@@ -1,13 +1,14 @@
 """The driver for long runs. It hands a whole script to hdl/samnet_player.sv, and sleeps while that plays.
 
-The script holds big-endian numbers. Five of 64 bits come first: the kind, the number of items, the first
-address, the beats in a packet, and the clocks to wait for one answer. Each write then has its word, and each
-packet its foreseen signature and its beats.
+The script holds big-endian numbers. Four of 64 bits come first: the kind, the number of items, the first
+address, and the clocks to wait for a beat or an answer. Each write then has its word, and each packet its
+foreseen signature, its length and its beats.
 
 The answers are lines of hexadecimal numbers. An access gives its response and its data. A packet gives its
-result's beats, the times that a sample ran, the signature, and its clocks, which are 0 if it never ended.
+answers' beats, the times that a sample ran, the signature, and its clocks, which are 0 if it never ended.
 """
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,7 @@ class Burst(uvm_sequence_item):
 
 
 class Batch(uvm_sequence_item):
-    """Sound packets of one length, each sent once the last is answered."""
+    """Sound packets, each sent once the last is answered."""
 
     def __init__(self, forecast: Forecast) -> None:
         super().__init__("batch")
@@ -60,22 +61,21 @@ class PlayerDriver(uvm_driver):
         return events.BurstPlayed(bench.clock_number(), item.address, item.count, item.words, item.answers)
 
     async def _batch(self, item: Batch) -> events.Event:
-        packets, signatures = item.forecast.packets, item.forecast.signatures
-        rows = np.hstack(
-            [signatures.astype(">u8")[:, None].view("u1"), packets.astype(">u2", "C").view("u1")]
+        packets, signatures = item.forecast.packets, item.forecast.signatures.tolist()
+        body = b"".join(
+            struct.pack(">QQ", signature, len(packet)) + packet.astype(">u2").tobytes()
+            for packet, signature in zip(packets, signatures, strict=True)
         )
-        lines = await self._play(_EXCHANGE, len(packets), rows.tobytes(), beats=packets.shape[1])
+        lines = await self._play(_EXCHANGE, len(packets), body)
         item.answers = [
             events.Answer([int(beat, 16) for beat in beats], int(runs, 16), _known(signed), int(clocks, 16))
             for *beats, runs, signed, clocks in lines
         ]
         return events.BatchPlayed(bench.clock_number(), item.answers)
 
-    async def _play(
-        self, kind: int, count: int, body: bytes, address: int = 0, beats: int = 0
-    ) -> list[list[str]]:
+    async def _play(self, kind: int, count: int, body: bytes, address: int = 0) -> list[list[str]]:
         dut = bench.top()
-        header = np.array([kind, count, address, beats, self._patience], ">u8")
+        header = np.array([kind, count, address, self._patience], ">u8")
         Path(SCRIPT_FILE).write_bytes(header.tobytes() + body)
         try:
             dut.script.value = not dut.script.value

@@ -1,8 +1,10 @@
 """The core as its documentation describes it, with the reference trainer inside."""
 
+import copy
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress, product
 from typing import NamedTuple
 
@@ -11,12 +13,15 @@ import numpy as np
 from samnet.config import Settings, Shape
 from samnet.hardware.activity import Activity
 from samnet.host import registers
+from samnet.host.packets import Packets
 from samnet.host.registers import Register
 from samnet.network import Network, Parameters
 from samnet.reference import learning
 from samnet.reference.nfr import Codes
 from samnet.reference.signature import Sums
 from samnet.reference.trainer import ReferenceTrainer, SampleRecord
+from samnet.sequences import Inputs, total_steps
+from samnet_tb.env.contents import Contents, read_packet, sound_samples
 
 OKAY, SLVERR = 0, 2
 
@@ -30,19 +35,47 @@ class Prediction:
     result: list[int]
     before: Network
     settings: Settings
-    record: SampleRecord | None  # None for a rejected packet
+    record: SampleRecord | None  # None if no step runs
+    running: list[list[int]] = field(default_factory=list)  # the answers before the result
+
+    @cached_property
+    def contents(self) -> Contents:
+        return read_packet(self.before.shape, self.packet)
+
+    @property
+    def rejected(self) -> bool:
+        return self.result == [registers.REJECTED_RESULT]
 
     @property
     def trains(self) -> bool:
-        return self.record is not None and len(self.packet) > self.before.shape.inputs
+        return self.record is not None and self.contents.targets is not None
 
 
 class Forecast(NamedTuple):
     """What sound packets will give, if they are sent next and in order."""
 
-    packets: Codes
+    packets: Packets
+    inputs: Inputs
+    targets: Codes | None
     results: Codes
     signatures: Sums
+
+
+def predict(
+    trainer: ReferenceTrainer, settings: Settings, beats: list[int], ended: bool = True
+) -> Prediction:
+    """Runs the packet on a trainer that has those settings."""
+    before, contents, rejected = (
+        trainer.network(),
+        read_packet(trainer.shape, beats, ended),
+        [registers.REJECTED_RESULT],
+    )
+    if not contents.steps:
+        return Prediction(beats, rejected, before, settings, None)
+    record = trainer.run_recorded(contents.inputs, contents.targets, contents.every, ends=not contents.fault)
+    answers = [*record.running.tolist(), record.result.tolist()]
+    result = rejected if contents.fault else answers[-1]
+    return Prediction(beats, result, before, settings, record, answers[: len(contents.answered_at)])
 
 
 def _signed(word: int) -> int:
@@ -90,6 +123,7 @@ class CorePredictor:
         self._counters = dict.fromkeys(map(int, _COUNTERS), 0)
         self._counters_before = self._counters
         self._dither_before = 1
+        self.open_packet: list[int] = []  # the beats that a core with frames has taken, until the last
         if interrupted and interrupted.record:
             self._learned = self._learned | self._learned_before
             history = np.vstack([interrupted.before.parameters, interrupted.record.parameters])
@@ -109,6 +143,8 @@ class CorePredictor:
     def cut_write(self, address: int, data: int, strobes: int) -> None:
         """A write that a reset cuts short is done whole or not at all."""
         index = self.parameter_index(address)
+        if self.open_packet:
+            return
         if index is not None and strobes == 0xF and _signed(data) in self._weight_range:
             self._permit(index, [_signed(data)])
             if index == self.shape.parameters - 1:
@@ -121,7 +157,7 @@ class CorePredictor:
         """Returns the response."""
         address &= ~3
         index, value = self.parameter_index(address), _signed(data)
-        if strobes != 0xF:
+        if strobes != 0xF or self.open_packet:
             return SLVERR
         if index is not None and value in self._weight_range:
             self._parameters[index] = value
@@ -142,6 +178,8 @@ class CorePredictor:
     def read(self, address: int, sample_in_flight: bool) -> tuple[int, Container[int]]:
         """The response, and the words that may come with it."""
         address &= ~3
+        if self.open_packet:
+            return self._read_in_sequence(address)
         if (index := self.parameter_index(address)) is not None:
             return OKAY, _Words(self._possible(index))
         if address in self._counters:
@@ -159,6 +197,17 @@ class CorePredictor:
         word = self._words.get(address, self._constants.get(address))
         return (SLVERR, {0}) if word is None else (OKAY, {word})
 
+    def _read_in_sequence(self, address: int) -> tuple[int, Container[int]]:
+        """The core is anywhere between the packet's start and the last whole frame that it has taken."""
+        if self.parameter_index(address) is not None:
+            return SLVERR, {0}
+        ahead = copy.copy(self)
+        ahead.packet(self.open_packet, ended=False)
+        response, words = ahead.read(address, sample_in_flight=True)
+        if address == Register.STATUS:
+            words = {word for word in range(8) if word in words and word & registers.BUSY}
+        return response, words
+
     def confirm_read(self, address: int, data: int) -> None:
         """A permitted value read after a reset settles where that parameter's training stopped."""
         index = self.parameter_index(address & ~3)
@@ -166,47 +215,45 @@ class CorePredictor:
             del self.undecided[index]
             self._parameters[index] = _signed(data)
 
-    def accepts(self, packets: Codes) -> bool:
-        """Whether the core runs them all."""
-        shape, (inputs, targets) = self.shape, np.hsplit(packets, [self.shape.inputs])
-        return bool(
-            self.unloaded != {True}
-            and inputs.shape[1] == shape.inputs
-            and targets.shape[1] in (0, shape.outputs)
-            and inputs.max() <= shape.input_levels
-            and targets.max(initial=0) <= shape.output_levels
-        )
+    def packet(self, beats: list[int], ended: bool = True) -> Prediction:
+        """Unless it has `ended`, these are the first beats of a sequence, and all their frames have run."""
+        self._counters_before, self._counters = self._counters, dict(self._counters)
+        self._dither_before, self._learned_before, self.open_packet = self._dither_state, self._learned, []
+        contents = read_packet(self.shape, beats, ended)
+        if contents.steps and self.unloaded != {True}:
+            with self._running(contents.targets is not None) as trainer:
+                prediction = predict(trainer, self._settings, beats, ended)
+        else:
+            prediction = Prediction(beats, [registers.REJECTED_RESULT], self._network(), self._settings, None)
+        self._counters[Register.REJECTED if prediction.rejected else Register.SAMPLES] += ended
+        return prediction
 
-    def packet(self, beats: list[int]) -> Prediction:
-        before, packets = self._network(), np.array([beats], np.uint16)
-        self._counters_before, self._dither_before = dict(self._counters), self._dither_state
-        self._learned_before = self._learned
-        if not self.accepts(packets):
-            self._counters[Register.REJECTED] += 1
-            return Prediction(beats, [registers.REJECTED_RESULT], before, self._settings, None)
-        inputs, targets = self._split(packets)
-        with self._running(packets) as trainer:
-            record = trainer.run_recorded(inputs[0], None if targets is None else targets[0])
-        return Prediction(beats, record.result.tolist(), before, self._settings, record)
+    def preview(self, beats: list[int]) -> SampleRecord | None:
+        """The record that `packet` will give."""
+        if self.unloaded == {True}:
+            return None
+        return predict(self._loaded(self._forecaster), self._settings, beats).record
 
-    def foresee(self, packets: Codes) -> Forecast:
-        """For packets that it `accepts`. Nothing changes until they are given to `packet` or `skip`."""
-        return Forecast(packets, *self._loaded(self._forecaster).run_signed(*self._split(packets)))
+    def foresee(self, packets: Packets) -> Forecast | None:
+        """None unless the core runs them all. Nothing changes until they are given to `packet` or `skip`."""
+        if self.unloaded == {True} or not (samples := sound_samples(self.shape, packets)):
+            return None
+        return Forecast(packets, *samples, *self._loaded(self._forecaster).run_signed(*samples))
 
-    def skip(self, packets: Codes) -> None:
-        """Like `packet` for each of these sound ones, without the cost of predictions."""
-        with self._running(packets) as trainer:
-            trainer.run(*self._split(packets))
+    def skip(self, forecast: Forecast, count: int) -> int:
+        """Like `packet` for the first `count`, without the cost of predictions. Returns their steps."""
+        inputs, targets = forecast.inputs[:count], forecast.targets
+        if count:
+            with self._running(targets is not None) as trainer:
+                trainer.run(inputs, None if targets is None else targets[:count])
+        self._counters[Register.SAMPLES] += count
+        return total_steps(inputs, self.shape)
 
     def training_activity(self) -> Activity:
         return self._learner.activity()
 
     def _network(self) -> Network:
         return Network(self.shape, self._parameters.copy(), self._dither_state)
-
-    def _split(self, packets: Codes) -> tuple[Codes, Codes | None]:
-        inputs, targets = np.hsplit(packets, [self.shape.inputs])
-        return inputs, targets if targets.shape[1] else None
 
     def _loaded(self, trainer: ReferenceTrainer) -> ReferenceTrainer:
         assert not self.undecided, "read or write each weight that a reset left undecided before going on"
@@ -216,16 +263,15 @@ class CorePredictor:
         return trainer
 
     @contextmanager
-    def _running(self, packets: Codes) -> Iterator[ReferenceTrainer]:
-        """Gives the trainer for the packets, and afterwards takes over its state."""
-        trainer = self._loaded(self._learner if packets.shape[1] > self.shape.inputs else self._inferrer)
-        if trainer is self._learner and len(packets):
+    def _running(self, learns: bool) -> Iterator[ReferenceTrainer]:
+        """Gives the trainer for a sample, and afterwards takes over its state."""
+        trainer = self._loaded(self._learner if learns else self._inferrer)
+        if learns:
             self._learned = {True}
         saturations = trainer.saturations()
         yield trainer
         after = trainer.network()
         self._parameters, self._dither_state = after.parameters, after.dither_state
-        self._counters[Register.SAMPLES] += len(packets)
         for counter, was, now in zip(_COUNTERS[2:], saturations, trainer.saturations(), strict=True):
             self._counters[counter] += now - was
 

@@ -22,8 +22,11 @@ def as_table(record: SampleRecord) -> Table:
     return np.hstack([record.potentials << 1 | record.spikes, record.parameters])
 
 
-def read_dump(shape: Shape) -> tuple[Table, Table]:
-    """From the trace port: the parameters as the latest sample began, and that sample's table."""
+def read_dump(shape: Shape, steps: int) -> tuple[Table, Table]:
+    """From the trace port: the parameters as the latest sample began, and that sample's table.
+
+    The table has `steps` rows, or more if the core ran more.
+    """
     words = [
         [_value(line[at : at + 8]) for at in range(0, len(line), 8)]
         for line in DUMP_FILE.read_text(encoding="ascii").split()
@@ -33,7 +36,8 @@ def read_dump(shape: Shape) -> tuple[Table, Table]:
     for _, column, _, replaced in reversed(listed):
         if column >= neurons:
             row[column] = replaced
-    table, seen = np.tile(row, (shape.steps, 1)), set()
+    steps = max([steps, *(event[0] + 1 for event in listed)])
+    table, seen = np.tile(row, (steps, 1)), set()
     for step, column, value, _ in sorted(listed, key=lambda event: event[0]):
         table[step : step + 1 if column < neurons else None, column] = value
         if (step, column) in seen:

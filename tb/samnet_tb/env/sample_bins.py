@@ -9,6 +9,7 @@ import numpy as np
 from samnet.config import RULES, SETTING_FRAC_BITS, TRACE_FRAC_BITS, Rule, Shape
 from samnet.network import split_layers
 from samnet.reference import learning, neuron, nfr
+from samnet_tb.env.frame_bins import sequence_bins
 from samnet_tb.env.predictor import Prediction
 
 Steps = Any  # arrays of [step, ...], which the model's equations take as they take numbers
@@ -29,21 +30,11 @@ def rule_bin(rule: Rule) -> str:
 
 
 def sample_bins(prediction: Prediction) -> set[str]:
-    if prediction.record is None:
-        return {f"packet.{packet_fault(prediction.before.shape, prediction.packet)}"}
-    return {name for name, where in _Sample(prediction).hits() if np.count_nonzero(where)}
-
-
-def packet_fault(shape: Shape, beats: list[int]) -> str:
-    extra = len(beats) - shape.inputs
-    if extra not in (0, shape.outputs):
-        return "few_inputs" if extra < 0 else "few_targets" if extra < shape.outputs else "long"
-    kind, excess = "input", max(beats[: shape.inputs]) - shape.input_levels
-    if excess <= 0:
-        kind, excess = "target", max(beats[shape.inputs :], default=0) - shape.output_levels
-    if excess <= 0:
-        return "unloaded"
-    return f"{kind}_{'one' if excess == 1 else 'far'}_over"
+    frames = prediction.before.shape.frames
+    if prediction.rejected:
+        return sequence_bins(prediction) if frames else {f"packet.{prediction.contents.fault or 'unloaded'}"}
+    bins = {name for name, where in _Sample(prediction).hits() if np.count_nonzero(where)}
+    return bins | sequence_bins(prediction) if frames else bins
 
 
 class _Sample:
@@ -52,6 +43,8 @@ class _Sample:
     def __init__(self, prediction: Prediction) -> None:
         assert prediction.record is not None
         self.prediction, self.settings = prediction, prediction.settings
+        inputs, targets, _, self.steps, *_ = prediction.contents
+        self.inputs, self.targets = np.unique(inputs).tolist(), [] if targets is None else targets.tolist()
         self.shape = shape = prediction.before.shape
         record, borders = prediction.record, np.cumsum(shape.sizes)[:-1]
         self.spikes = np.split(record.spikes.astype(np.int64), borders, axis=1)
@@ -76,11 +69,11 @@ class _Sample:
             yield from self._learning()
 
     def _codes(self) -> Hits:
-        shape, packet = self.shape, self.prediction.packet
+        shape = self.shape
         yield f"packet.{'training' if self.prediction.trains else 'inference'}", True
         for kind, values, levels in (
-            ("input", packet[: shape.inputs], shape.input_levels),
-            ("target", packet[shape.inputs :], shape.output_levels),
+            ("input", self.inputs, shape.input_levels),
+            ("target", self.targets, shape.output_levels),
             ("result", self.prediction.result, shape.output_levels),
         ):
             for code in values:
@@ -118,7 +111,7 @@ class _Sample:
             yield f"count_error.{name}.early", not rule.timed_errors and errors[:-1] == sign
             yield f"count_error.{name}.last_step", not rule.timed_errors and errors[-1] == sign
         states = [self.prediction.before.dither_state]
-        for _ in range(shape.steps):
+        for _ in range(self.steps):
             states.append(learning.next_dither(states[-1]))
         yield "dither.stuck_at_zero", states[0] == 0 and not rule.fixed_level and errors.any()
         dither: Steps = np.array(states[1:])[:, None]
@@ -150,15 +143,14 @@ class _Sample:
     def _output_errors(self) -> tuple[Steps, Steps]:
         """The errors, and the surplus that each step carries on."""
         shape, spikes = self.shape, self.spikes[-1]
-        targets = self.prediction.packet[shape.inputs :]
-        teacher = np.hstack([nfr.encode(code, shape.output_nc, shape.tc) for code in targets])
-        teacher = teacher[np.arange(shape.steps) % shape.tc]
+        teacher = np.hstack([nfr.encode(code, shape.output_nc, shape.tc) for code in self.targets])
+        teacher = teacher[np.arange(self.steps) % shape.tc]
         errors, surplus = np.zeros_like(spikes), np.zeros_like(spikes)
         if self.settings.rule.timed_errors:
             return spikes - teacher, surplus
-        for step in range(shape.settle, shape.steps):
+        for step in range(shape.settle, self.steps):
             errors[step], surplus[step] = learning.count_error(
-                surplus[step - 1], spikes[step], teacher[step], step == shape.steps - 1
+                surplus[step - 1], spikes[step], teacher[step], step == self.steps - 1
             )
         return errors, surplus
 

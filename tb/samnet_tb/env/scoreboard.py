@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import batched, zip_longest
 from pathlib import Path
 
 import cocotb
@@ -12,10 +13,11 @@ import numpy as np
 from cocotb.triggers import Timer
 from pyuvm import uvm_analysis_port, uvm_scoreboard, uvm_tlm_analysis_fifo
 
+from samnet.host.packets import Packets
 from samnet.network import describe_parameter
 from samnet.provenance import Provenance
-from samnet.reference.nfr import Codes
 from samnet_tb.env import bench, events, record
+from samnet_tb.env.contents import read_packet
 from samnet_tb.env.diagnosis import diagnose
 from samnet_tb.env.evidence import Evidence, Sample
 from samnet_tb.env.predictor import CorePredictor, Forecast, Prediction
@@ -35,6 +37,7 @@ class Totals:
     accesses: int = 0
     steps: int = 0
     training_samples: int = 0
+    training_steps: int = 0
     training_clocks: int = 0  # from each first beat to its result's last
     inferences: int = 0
     inference_clocks: int = 0
@@ -53,7 +56,9 @@ class CoreScoreboard(uvm_scoreboard):
         self._latest: Prediction | None = None
         self._comparison: record.Comparison | None = None  # of a sample that differed
         self._forecast: Forecast | None = None  # of the batch that is playing
+        self._running: list[list[int]] = []  # answers; compared after the trace, which tells more of a fault
         self._awaits_trace = False
+        self._early_result: events.ResultTaken | None = None
         self._packet_began = self._result_clock = 0
         self._writes: deque[tuple[int, int]] = deque()
         self._reads: deque[tuple[int, int, Container[int]]] = deque()
@@ -65,16 +70,20 @@ class CoreScoreboard(uvm_scoreboard):
             lead = diagnose(str(mismatch), self.leave_evidence())
             raise Mismatch(f"{mismatch}\n{lead}").with_traceback(mismatch.__traceback__) from None
 
-    def foresee(self, packets: Codes) -> Forecast | None:
+    def foresee(self, packets: Packets) -> Forecast | None:
         """For a batch that is about to be played. None if the packets must go through the agents instead."""
-        playable = not self._viewed and self.predictor.accepts(packets)
-        self._forecast = self.predictor.foresee(packets) if playable else None
+        self._forecast = None if self._viewed else self.predictor.foresee(packets)
         return self._forecast
+
+    def preview(self, beats: list[int]) -> None:
+        """For waveforms, which show the model's values from a sequence's first frame on."""
+        if self._viewed and (expected := self.predictor.preview(beats)):
+            record.write_expected(record.as_table(expected))
 
     def leave_evidence(self) -> Evidence:
         """Saves what a replay of the latest sample needs, in the run's folder."""
         if self._forecast:  # the simulator has stopped in a batch
-            self._abandon_batch(self._forecast.packets)
+            self._abandon_batch(self._forecast)
         latest = self._latest
         evidence = Evidence(
             self.shape,
@@ -99,8 +108,17 @@ class CoreScoreboard(uvm_scoreboard):
             match await self.events.get():
                 case events.SampleRan(_, signature):
                     await self._check_sample(signature)
+                    if early := self._early_result:
+                        self._early_result = None
+                        self._check_result(early.clock, early.beats)
+                case events.BeatAccepted(_, beat):
+                    self._take_beat(beat)
                 case events.PacketAccepted(_, first_clock, beats):
                     self._predict_packet(first_clock, beats)
+                case events.ResultTaken(_, beats) if self.predictor.open_packet:
+                    self._take_running_answer(beats)
+                case events.ResultTaken() as result if self._may_overtake_trace():
+                    self._early_result = result
                 case events.ResultTaken(clock, beats):
                     self._check_result(clock, beats)
                 case events.WriteAccepted(_, address, data, strobes):
@@ -126,24 +144,63 @@ class CoreScoreboard(uvm_scoreboard):
         assert not (self.in_flight or self._forecast or self._writes or self._reads), (
             "the test ended with answers still expected"
         )
+        assert not self.predictor.open_packet, "the test ended in the middle of a sequence"
         assert self.totals.packets or self.totals.accesses, "nothing was compared"
 
     def _reset(self) -> None:
+        if self.predictor.open_packet:
+            prediction = self._predict_packet(0, self.predictor.open_packet, ended=False)
+            # The reset may have overtaken the last of them.
+            self._check_running(prediction.running[: max(len(self._running), len(prediction.running) - 1)])
+        elif self.in_flight and self.shape.frames:
+            self._check_running(self.in_flight.running)
+        self._early_result = None
         self.predictor.reset(self.in_flight if self._awaits_trace or not self._probed else None)
         self.in_flight, self._awaits_trace = None, False
         self._writes.clear()
         self._reads.clear()
 
-    def _predict_packet(self, first_clock: int, beats: list[int]) -> None:
+    def _may_overtake_trace(self) -> bool:
+        """A rejection needs no tallies, so it can leave while the trace monitor still sums the last frame."""
+        return bool(
+            self._awaits_trace and self.in_flight and self.in_flight.rejected and not self._early_result
+        )
+
+    def _require_answered(self) -> None:
+        if self._early_result:
+            raise Mismatch("the trace port did not end a sequence that was cut short")
         if self.in_flight:
             raise Mismatch("the core took a packet before it had answered the last")
-        self.in_flight, self._packet_began = self.predictor.packet(beats), first_clock
+
+    def _take_beat(self, beat: int) -> None:
+        self._require_answered()
+        self.predictor.open_packet.append(beat)
+
+    def _take_running_answer(self, answer: list[int]) -> None:
+        beats = self.predictor.open_packet
+        due = read_packet(self.shape, beats, ended=False).answered_at[len(self._running) :]
+        if not due or due[0] != len(beats):
+            raise Mismatch(f"a running answer came after beat {len(beats)}, where none is due")
+        self._running.append(answer)
+
+    def _check_running(self, expected: list[list[int]]) -> None:
+        actual, self._running = self._running, []
+        for number, (wanted, got) in enumerate(zip_longest(expected, actual, fillvalue="none"), 1):
+            if wanted != got:
+                raise Mismatch(f"running answers: number {number}, expected {wanted}, actual {got}")
+
+    def _predict_packet(self, first_clock: int, beats: list[int], ended: bool = True) -> Prediction:
+        self._require_answered()
+        self.in_flight, self._packet_began = self.predictor.packet(beats, ended), first_clock
         self._awaits_trace = self._probed and self.in_flight.record is not None
         self._latest = self.in_flight
-        if self._viewed and self.in_flight.record:
-            record.write_expected(record.as_table(self.in_flight.record))
+        return self.in_flight
 
     async def _check_sample(self, signature: int | None) -> None:
+        if self.predictor.open_packet:  # the trace monitor gives up at the first X
+            if signature is not None:
+                raise Mismatch("the trace port ended a sample before its packet's last beat")
+            self._predict_packet(0, self.predictor.open_packet, ended=False)
         if not (self._awaits_trace and self.in_flight and self.in_flight.record):
             raise Mismatch("the core ran a sample although it had no sound packet")
         self._awaits_trace = False
@@ -152,7 +209,8 @@ class CoreScoreboard(uvm_scoreboard):
         for level in (0, 1):  # an earlier test may have left it high
             bench.top().dump_record.value = level
             await Timer(100, "ps")
-        reported, actual = record.read_dump(self.shape)
+        expected = record.as_table(self.in_flight.record)
+        reported, actual = record.read_dump(self.shape, len(expected))
         record.DUMP_FILE.unlink()
         before = self.in_flight.before.parameters
         for index in np.flatnonzero(reported != before)[:1].tolist():
@@ -160,29 +218,31 @@ class CoreScoreboard(uvm_scoreboard):
                 f"before the sample, the trace port had left {describe_parameter(self.shape, index)} at "
                 f"{reported[index]}, where the model holds {before[index]}"
             )
-        self._comparison = record.Comparison(
-            self.shape, before, record.as_table(self.in_flight.record), actual
-        )
+        self._comparison = record.Comparison(self.shape, before, expected, actual[: len(expected)])
+        if len(actual) > len(expected) and not self._comparison.first_place():
+            raise Mismatch(f"the core ran {len(actual)} steps, and not {len(expected)}")
         raise Mismatch(self._comparison.first_difference())
 
     def _check_result(self, clock: int, beats: list[int]) -> None:
         if not self.in_flight:
             raise Mismatch(f"result {beats} answers no packet")
+        self._check_running(self.in_flight.running)
         if beats != self.in_flight.result:
             raise Mismatch(f"result codes: expected {self.in_flight.result}, actual {beats}")
         if self._awaits_trace:
             raise Mismatch("the core answered without running the sample")
         prediction, self.in_flight, self._result_clock = self.in_flight, None, clock
-        if prediction.record:
-            self._count(1, len(prediction.packet), clock - self._packet_began + 1)
-        else:
+        if prediction.rejected:
             self.totals.packets += 1
+        else:
+            self._count(1, prediction.contents.steps, prediction.trains, clock - self._packet_began + 1)
         self.checked.write(prediction)
 
-    def _count(self, samples: int, beats: int, clocks: int) -> None:
+    def _count(self, samples: int, steps: int, trains: bool, clocks: int) -> None:
         self.totals.packets += samples
-        self.totals.steps += samples * self.shape.steps
-        if beats > self.shape.inputs:
+        self.totals.steps += steps
+        if trains:
+            self.totals.training_steps += steps
             self.totals.training_samples += samples
             self.totals.training_clocks += clocks
         else:
@@ -192,33 +252,39 @@ class CoreScoreboard(uvm_scoreboard):
     async def _check_batch(self, clock: int, answers: list[events.Answer]) -> None:
         """The first answer that differs, or else the last, is gone through like any single packet's."""
         assert self._forecast
-        (packets, results, signatures), self._forecast = self._forecast, None
-        foreseen = zip(answers[:-1], results.tolist(), signatures.tolist(), strict=False)
+        forecast, self._forecast = self._forecast, None
+        foreseen = zip(answers[:-1], forecast.results.tolist(), forecast.signatures.tolist(), strict=False)
         agreed = 0
         for answer, result, signature in foreseen:
             if answer[:3] != ((result, 1, signature) if self._probed else (result, 0, 0)):
                 break
             agreed += 1
-        self.predictor.skip(packets[:agreed])
-        self._count(agreed, packets.shape[1], sum(answer.clocks for answer in answers[:agreed]))
+        steps, clocks = (
+            self.predictor.skip(forecast, agreed),
+            sum(answer.clocks for answer in answers[:agreed]),
+        )
+        self._count(agreed, steps, forecast.targets is not None, clocks)
 
         last = answers[agreed]
-        self._predict_packet(clock - last.clocks + 1, packets[agreed].tolist())
+        self._predict_packet(clock - last.clocks + 1, forecast.packets[agreed].tolist())
         for _ in range(last.runs):
             await self._check_sample(last.signature)
         if not last.clocks:
             raise self._hang()
-        self._check_result(clock, last.beats)
-        if agreed + 1 < len(packets):
+        beats = last.beats
+        if self.shape.frames:
+            *self._running, beats = map(list, batched(beats, self.shape.outputs, strict=False))
+        self._check_result(clock, beats)
+        if agreed + 1 < len(forecast.packets):
             raise Mismatch("the core answered a packet before it had taken all of it")
 
-    def _abandon_batch(self, packets: Codes) -> None:
+    def _abandon_batch(self, forecast: Forecast) -> None:
         """Moves on to the packet that was playing. The steps before it do not count as checked."""
-        answered = min(int(bench.top().answered.value), len(packets) - 1)
+        answered = min(int(bench.top().answered.value), len(forecast.packets) - 1)
         self._forecast = None
-        self.predictor.skip(packets[:answered])
-        self.totals.training_samples += answered * (packets.shape[1] > self.shape.inputs)
-        self._predict_packet(0, packets[answered].tolist())
+        self.predictor.skip(forecast, answered)
+        self.totals.training_samples += answered * (forecast.targets is not None)
+        self._predict_packet(0, forecast.packets[answered].tolist())
 
     def _check_burst(self, burst: events.BurstPlayed) -> None:
         for number, (response, data) in enumerate(burst.answers):

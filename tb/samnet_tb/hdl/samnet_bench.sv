@@ -69,7 +69,7 @@ module samnet_bench
   assign {m_axis_tvalid, s_axil_bvalid, s_axil_rvalid} =
       unattended ? '0 : {result_valid, write_answered, read_answered};
 
-  samnet_player #(.Outputs(Outputs), .Probed(Probed)) u_player (
+  samnet_player #(.Outputs(Outputs), .Frames(Frames), .Probed(Probed)) u_player (
       .clk_i         (core_clk),
       .agents_i      ({
         rst_n, s_axis_tdata, s_axis_tlast, s_axis_tvalid, m_axis_tready, s_axil_awaddr, s_axil_araddr,
@@ -174,6 +174,7 @@ module samnet_bench
         .Sizes   (Sizes),
         .Layers  (Layers),
         .Steps   (Settle + Tc),
+        .Frames  (Frames != 0),
         .Channels(Channels)
     ) u_monitor (
         .clk_i      (core_clk),
@@ -205,7 +206,6 @@ module samnet_bench
   samnet_view #(
       .Sizes      (Sizes),
       .Layers     (Layers),
-      .Steps      (Settle + Tc),
       .Channels   (Channels),
       .FracBits   (FracBits),
       .ShowWeights(`SAMNET_VIEW)

@@ -8,6 +8,7 @@ module samnet_player
   import samnet_bench_pkg::*;
 #(
     parameter int Outputs = 1,
+    parameter int Frames  = 0,
     parameter int Probed  = 1
 ) (
     input  logic  clk_i,
@@ -38,10 +39,10 @@ module samnet_player
 
   int script, answers;  // files
   logic started = 1'b0;
-  logic [63:0] kind, items, address, beats, patience;
+  logic [63:0] kind, items, address, patience;
 
   // Of the item under way
-  logic [63:0] waited, first_beat_at, beats_sent, foreseen, signature;
+  logic [63:0] waited, give_up_at, first_beat_at, beats, beats_sent, foreseen, signature;
   int runs, result_beats;
   logic [31:0] word;  // Icarus crashes if $fread fills a task's own variable
   logic [BeatBits-1:0] beat;
@@ -61,6 +62,7 @@ module samnet_player
 
   task automatic offer_item(input int number);
     waited = 0;
+    give_up_at = patience;
     if (kind == Write) begin
       check_read($fread(word, script));
       pins_o.awaddr <= AddressBits'(address + 4 * 64'(number));
@@ -75,6 +77,7 @@ module samnet_player
       pins_o.rready <= 1'b1;
     end else begin
       check_read($fread(foreseen, script));
+      check_read($fread(beats, script));
       beats_sent = 0;
       runs = 0;
       result_beats = 0;
@@ -106,6 +109,7 @@ module samnet_player
     if (pins_o.tvalid && sample_ready_i) begin
       if (beats_sent == 0) first_beat_at = waited;
       beats_sent++;
+      if (Frames != 0) give_up_at = waited + patience;
       offer_beat();
     end
     if (ran_i) begin
@@ -117,7 +121,9 @@ module samnet_player
     end else if (result_valid_i) begin
       $fwrite(answers, "%h ", result_i);
       result_beats++;
-      if (result_last_i || result_beats > Outputs) begin
+      if (Frames != 0 && result_last_i && result_beats == Outputs && beats_sent < beats) begin
+        result_beats = 0;  // it was a running answer
+      end else if (result_last_i || result_beats > Outputs) begin
         $fdisplay(answers, "%h %h %h", runs, signature, 32'(waited - first_beat_at + 1));
         go_on(beats_sent == beats && runs == Probed);
       end
@@ -125,7 +131,7 @@ module samnet_player
   endtask
 
   always @(posedge clk_i) begin
-    logic [5*64-1:0] header;
+    logic [4*64-1:0] header;
     if (!playing_o) begin
       pins_o <= agents_i;
       if (script_i != started) begin
@@ -133,12 +139,12 @@ module samnet_player
         script  = $fopen("samnet_script.bin", "rb");
         answers = $fopen("samnet_answers.hex", "w");
         check_read($fread(header, script));
-        {kind, items, address, beats, patience} = header;
+        {kind, items, address, patience} = header;
         playing_o  <= 1'b1;
         answered_o <= 0;
         offer_item(0);
       end
-    end else if (!agents_i.rst_n || waited == patience) begin
+    end else if (!agents_i.rst_n || waited == give_up_at) begin
       abandon_item();
     end else begin
       waited++;

@@ -6,6 +6,7 @@ module samnet_trace_monitor
     parameter sizes_t Sizes    = '1,
     parameter int     Layers   = 2,
     parameter int     Steps    = 40,
+    parameter bit     Frames   = 0,   // a sample has any number of steps, which take the keys in turn
     parameter int     Channels = 1
 ) (
     input  logic        clk_i,
@@ -29,6 +30,7 @@ module samnet_trace_monitor
 
   longint written_in[Parameters];  // a step, counted through all samples
   longint first_step = 1;
+  int latest_step = 0;  // of a sequence, whose steps outgrow the port's 16 bits
   logic [63:0] signature = '0;
   logic running = 1'b0;
   logic given_up = 1'b0;  // on a sample with an X, before that spreads and hides where it began
@@ -51,8 +53,12 @@ module samnet_trace_monitor
     end
   end
 
+  function automatic logic [63:0] key_of(input int step);
+    return step_key[Frames ? (step & 'hffff) % Steps : step];
+  endfunction
+
   task automatic note_neuron(input int step, input int index, input logic signed [31:0] value);
-    signature += step_key[step] * column_key[index] * (64'(value) + 64'h1_0000_0000);
+    signature += key_of(step) * column_key[index] * (64'(value) + 64'h1_0000_0000);
     listed.push_back({step, index, value, 32'd0});
   endtask
 
@@ -64,7 +70,7 @@ module samnet_trace_monitor
     shadow[index] = value;  // which loses an X, so that it spoils only this sample
     shadow_sum += key * (64'(shadow[index]) - 64'(earlier));
     if (running) begin
-      signature += step_key[step] * key * (64'(value) - 64'(earlier));
+      signature += key_of(step) * key * (64'(value) - 64'(earlier));
       if (written_in[index] == first_step + 64'(step)) signature += 64'h1_0000_0000;  // spoilt on purpose
       written_in[index] = first_step + 64'(step);
       listed.push_back({step, Neurons + index, value, earlier});
@@ -75,21 +81,27 @@ module samnet_trace_monitor
   always @(posedge clk_i) begin
     trace_t traced;
     logic is_write, possible;
+    logic signed [15:0] ahead;
+    int step;
     if (begins_i) begin
       {running, given_up} = 2'b10;
       signature = shadow_sum;
-      first_step += 64'(Steps);
+      first_step += 64'(Steps) + 64'(latest_step);
+      latest_step = 0;
       listed.delete();
     end
     for (int channel = 0; channel < Channels; channel++) begin
       if (trace_i[channel][$bits(trace_t)-1] !== 1'b0) begin  // valid, which Icarus cannot select by name
         traced = trace_i[channel];
         is_write = traced.kind == TraceWrite;
+        ahead = traced.step - 16'(latest_step);
+        step = Frames ? latest_step + 32'(ahead) : 32'(traced.step);
         possible = traced.valid && traced.index < (is_write ? Parameters : Neurons)
-                && (running ? 32'(traced.step) < Steps : is_write);
+                && (running ? (Frames ? step >= 0 && ahead <= 1 : step < Steps) : is_write);
         if (possible === 1'b1) begin
-          if (is_write) note_write(32'(traced.step), traced.index, traced.value);
-          else note_neuron(32'(traced.step), traced.index, traced.value);
+          if (Frames && running && ahead > 0) latest_step = step;
+          if (is_write) note_write(step, traced.index, traced.value);
+          else note_neuron(step, traced.index, traced.value);
         end else if (rst_ni && !(running && $isunknown(signature))) begin
           $fatal(1, "an impossible event on the trace port, %0s a sample: valid %b, %0s %0d, step %0d",
                  running ? "in" : "outside", traced.valid, is_write ? "parameter" : "neuron", traced.index,

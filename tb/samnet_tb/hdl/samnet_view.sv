@@ -5,7 +5,6 @@ module samnet_view
 #(
     parameter sizes_t Sizes       = '1,
     parameter int     Layers      = 2,
-    parameter int     Steps       = 40,
     parameter int     Channels    = 1,
     parameter int     FracBits    = 16,
     parameter int     ShowWeights = 1
@@ -20,7 +19,10 @@ module samnet_view
   localparam int Row = Neurons + parameters_below(Sizes, Layers + 1);
   localparam real One = 2.0 ** FracBits;
 
-  logic signed [31:0] expected[Steps*Row];
+  localparam int KeptSteps = 8;  // of the model's, since a sequence has no bound
+
+  logic signed [31:0] expected[KeptSteps*Row];
+  int file = 0, steps_read = 0;
   logic signed [31:0] rtl[Row], model[Row];
 
   logic [15:0] step = '0;  // counted from 1, as in messages
@@ -32,7 +34,15 @@ module samnet_view
   logic running = 1'b0;
 
   task automatic show_model(input int at_step, input int column);
-    model[column] = expected[at_step*Row+column];
+    logic [31:0] word;
+    while (steps_read <= at_step) begin
+      for (int n = 0; n < Row; n++) begin
+        if ($fscanf(file, "%h", word) != 1) word = 'x;
+        expected[steps_read%KeptSteps*Row+n] = word;
+      end
+      steps_read++;
+    end
+    model[column] = expected[at_step%KeptSteps*Row+column];
     if (!differs && rtl[column] !== model[column]) {differs, differed_at} = {1'b1, 64'($time)};
   endtask
 
@@ -45,7 +55,9 @@ module samnet_view
     trace_t traced;
     int column;
     if (begins_i) begin
-      $readmemh("expected.hex", expected);  // which the scoreboard wrote when the core took the last beat
+      if (file != 0) $fclose(file);
+      file = $fopen("expected.hex", "r");  // which the scoreboard wrote before it sent the packet
+      steps_read = 0;
       {running, step} = {1'b1, 16'd0};
     end
     for (int channel = 0; channel < Channels; channel++) begin
