@@ -30,6 +30,17 @@ def spikes_of(codes, nc, tc, steps):
     return [[spike for matrix in matrices for spike in matrix[t % tc]] for t in range(steps)]
 
 
+def spikes_of_frames(frames, nc, tc):
+    """Each neuron adds up its share of each frame's value, and fires as the sum enters a new whole."""
+    sums, spikes = [Fraction(0)] * (len(frames[0]) * nc), []
+    for frame in frames:
+        rates = [min(max(Fraction(int(code), tc) - n, 0), 1) for code in frame for n in range(nc)]
+        after = [total + rate for total, rate in zip(sums, rates, strict=True)]
+        spikes.append([math.ceil(new) - math.ceil(old) for old, new in zip(sums, after, strict=True)])
+        sums = after
+    return spikes
+
+
 class Network:
     """Index 0 of W, theta, eta and iota is the first hidden layer."""
 
@@ -42,7 +53,7 @@ class Network:
         self.closest_call = min(self.closest_call, abs(value - bound))
         return value >= bound
 
-    def train(self, inputs, teacher, settle, rule, levels):
+    def train(self, inputs, teacher, settle, rule, levels, ends=True):
         """One sample, with a level for each step in case the rule dithers. Returns all X."""
         W, theta, last = self.W, self.theta, len(self.W) - 1
         V = [[0.0] * len(layer) for layer in theta]
@@ -64,7 +75,7 @@ class Network:
 
             e = {last: [x - target for x, target in zip(X[-1], T, strict=True)]}  # 20
             if not rule.timed_errors:
-                e[last] = self.count_errors(e[last], D, t >= settle, t == len(teacher) - 1)
+                e[last] = self.count_errors(e[last], D, t >= settle, ends and t == len(teacher) - 1)
             for m in range(last - 1, -1, -1):
                 e[m] = []
                 for j in range(len(theta[m])):
