@@ -78,7 +78,7 @@ module folded_engine
   logic [LayerBits-1:0] walk_layer;
   logic [BlockBits-1:0] walk_block, deal_block;
   logic [$clog2(larger(Inputs, Hidden)+1)-1:0] walk_position;
-  logic [HiddenLists-1:0] hidden_whole;
+  logic [HiddenLists-1:0] hidden_whole, deal_frees_list;
   logic walk_odd_step, walk_from_inputs, walk_list, walk_adds, walk_block_ends, walk_layer_ends;
   logic input_present, input_whole, hidden_present;
 
@@ -152,6 +152,7 @@ module folded_engine
   always_ff @(posedge clk_i) begin
     {deal_from_inputs, deal_block} <= {walk_from_inputs, walk_block};
     {deal_adds, deal_block_ends} <= {walk_adds, walk_block_ends};
+    deal_frees_list <= HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list;
     {fetch_adds, fetch_block_ends} <= {deal_adds, deal_block_ends};
     {fetch, charge, fire, emit} <= {deal, fetch, charge, fire};
     if (!running || !rst_ni) {fetch.valid, charge.valid, fire.valid, emit.valid} <= '0;
@@ -253,7 +254,7 @@ module folded_engine
 
   folded_fired #(.Senders(Hidden), .Lists(HiddenLists), .RowBits(WordBits)) u_fired (
       .clk_i,
-      .empty_i     (running_q ? HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list : '1),
+      .empty_i     (running_q ? deal_frees_list : '1),
       .whole_o     (hidden_whole),
       .write_list_i(fire.layer[0]),
       .sender_i    (hidden_fires),

@@ -16,7 +16,7 @@ module folded_walker
 ) (
     input logic clk_i,
 
-    input logic start_i,
+    input logic start_i,    // while it is not running
     input logic running_i,
 
     output logic [   LayerBits-1:0] layer_o,      // 0 is the first hidden layer
@@ -49,7 +49,7 @@ module folded_walker
   end
 
   logic [SlotBits-1:0] final_lane_q;
-  logic first_step_q, dealt_last_block_q, is_last_block, deal_ends, step_ends;
+  logic first_step_q, dealt_last_block_q, is_last_block, is_steps_last, deal_ends;
 
   assign is_last_block = block_o == last_block[layer_o];
   assign deal_ends = ((dealt_slot_o ^ final_lane_q) & LaneMask) == '0;
@@ -58,16 +58,18 @@ module folded_walker
   assign adds_o = running_i && present_i;
   assign block_ends_o = running_i && !present_i && whole_i && (!deals_o || deal_ends);
   assign layer_ends_o = block_ends_o && is_last_block;
-  assign step_ends = layer_ends_o && layer_o == LayerBits'(Layers - 1);
+  assign is_steps_last = is_last_block && layer_o == LayerBits'(Layers - 1);
 
+  // block_ends_o comes late in the clock, so all that follows from it shares one enable.
   always_ff @(posedge clk_i) begin
     if (adds_o) position_o <= position_o + 1'b1;
-    if (block_ends_o || !running_i) position_o <= '0;
-    if (block_ends_o) block_o <= block_o + 1'b1;
-    if (layer_ends_o) layer_o <= layer_o + 1'b1;
-    if (step_ends || !running_i) {block_o, layer_o} <= '0;
-    if (step_ends) {odd_step_o, first_step_q} <= {!odd_step_o, 1'b0};
-    if (start_i) {odd_step_o, first_step_q} <= 2'b01;
+    if (block_ends_o || !running_i) begin
+      position_o   <= '0;
+      block_o      <= is_steps_last || !running_i ? '0 : block_o + 1'b1;
+      layer_o      <= is_steps_last || !running_i ? '0 : layer_o + LayerBits'(is_last_block);
+      odd_step_o   <= !start_i && (odd_step_o ^ (is_steps_last && running_i));
+      first_step_q <= start_i || (first_step_q && !(is_steps_last && running_i));
+    end
   end
 
   always_ff @(posedge clk_i) begin
