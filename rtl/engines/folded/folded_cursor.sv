@@ -84,6 +84,7 @@ module folded_cursor
   logic [QueueBits-1:0] head_q, tail_q, layer_end_q;
   logic [SlotBits-1:0] head_slot, queued_slot_q;
   logic [IndexBits-1:0] index_q;
+  logic [WordBits-1:0] next_word;
   error_t head_error, queued_error_q;
   logic learn_q, drained_q;
   logic turn_q, answered_q, arrived, moves, fetches, layer_ends, restarts;
@@ -111,6 +112,8 @@ module folded_cursor
   assign moves = updates_o || (request_i && !arrived && state_q != Aim);
   assign fetches = learning_o && (state_q == Fetch || at_threshold_o) && !last_o;
   assign learned_o = state_q == Fetch && last_o;
+  assign next_word = (state_q == Aim ? WordBits'(SlotBits'(slot_o >> LaneBits)) : word_o)
+                   + (state_q == Aim ? first_row[layer_o] : row_words[layer_o]);
   assign layer_ends = slot_o == last_slot[layer_o];
   assign restarts =
       !rst_ni || learned_o || (moves && !learning_o && at_threshold_o && slot_o == last_slot[Layers-1]);
@@ -125,11 +128,11 @@ module folded_cursor
     if (state_q == Aim) begin
       state_q  <= Weights;
       sender_o <= first_sender[layer_o];
-      word_o   <= first_row[layer_o] + WordBits'(SlotBits'(slot_o >> LaneBits));
+      word_o   <= next_word;
     end else if (moves && !at_threshold_o) begin
       if (sender_o == last_sender[layer_o]) state_q <= Threshold;
       sender_o <= following(sender_o, layer_o != '0, 1'b0);
-      word_o   <= word_o + row_words[layer_o];
+      word_o   <= next_word;
     end
 
     if (fetches) begin

@@ -145,7 +145,7 @@ module folded_engine
   logic [WordBits-1:0] deal_word, learner_word, write_word;
   logic [SlotBits-1:0] learner_slot, write_slot;
   logic [Lanes*WeightBits-1:0] weights;
-  logic signed [WeightBits-1:0] threshold;
+  logic signed [WeightBits-1:0] stored_threshold, threshold;
   logic signed [DriveBits-1:0] charge_drive;
   logic write_weight, write_threshold;
 
@@ -153,6 +153,7 @@ module folded_engine
     {deal_from_inputs, deal_block} <= {walk_from_inputs, walk_block};
     {deal_adds, deal_block_ends} <= {walk_adds, walk_block_ends};
     deal_frees_list <= HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list;
+    threshold <= stored_threshold;  // a RAM gives it too late in the clock for eq. 3
     {fetch_adds, fetch_block_ends} <= {deal_adds, deal_block_ends};
     {fetch, charge, fire, emit} <= {deal, fetch, charge, fire};
     if (!running || !rst_ni) {fetch.valid, charge.valid, fire.valid, emit.valid} <= '0;
@@ -173,8 +174,8 @@ module folded_engine
       .rst_ni,
       .read_word_i      (running_q ? deal_word : learner_word),
       .weights_o        (weights),
-      .read_slot_i      (running_q ? charge.slot : learner_slot),
-      .threshold_o      (threshold),
+      .read_slot_i      (running_q ? fetch.slot : learner_slot),
+      .threshold_o      (stored_threshold),
       .write_weight_i   (write_weight),
       .write_threshold_i(write_threshold),
       .write_word_i     (write_word),

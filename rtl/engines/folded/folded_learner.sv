@@ -3,8 +3,8 @@
 // The pass over a neuron's weights also adds them, as they were, to their senders' feedback (eq. 23). The
 // layer's last pass completes each sum, and so queues the errors of the layer below. The stages are:
 //   name    the cursor names a value; its sender's trace is read
-//   read    the word of weights and the feedback are read
-//   pick    the weight is picked from its word, and η·H is found; the threshold is read
+//   read    the word of weights, the threshold and the feedback are read
+//   pick    the weight is picked from its word, and η·H is found
 //   update  eq. 23 to 27
 //   store   the value and the feedback are written; eq. 22
 module folded_learner
@@ -44,7 +44,7 @@ module folded_learner
     output logic        [        WordBits-1:0] read_word_o,
     input  logic        [Lanes*WeightBits-1:0] weights_i,
     output logic        [        SlotBits-1:0] read_slot_o,
-    input  logic signed [      WeightBits-1:0] threshold_i,
+    input  logic signed [      WeightBits-1:0] threshold_i,        // two clocks later
     output logic                               write_weight_o,
     output logic                               write_threshold_o,
     output logic        [        WordBits-1:0] write_word_o,
@@ -123,7 +123,7 @@ module folded_learner
 
   assign sender_o = name.sender;
   assign read_word_o = read.word;
-  assign read_slot_o = pick.slot;
+  assign read_slot_o = read.slot;
 
   // ---- Read and pick
 
