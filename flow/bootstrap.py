@@ -17,7 +17,9 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 VERSION = (ROOT / ".python-version").read_text(encoding="ascii").strip()
-PIP_INSTALL = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
+PIP_INSTALL = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+if not sys.dont_write_bytecode:  # then Python compiles only what is used; otherwise it would at every start
+    PIP_INSTALL.append("--no-compile")
 
 # cocotb has no free-threaded build, and embeds Python in the simulator through its shared library.
 PRINT_IF_SUITABLE = f"""
