@@ -9,9 +9,10 @@ from samnet import seeding
 from samnet.config import Shape
 from samnet.data import Dataset
 from samnet.data.recordings.samples import Recordings
+from samnet.errors import SamnetError
 from samnet.hardware.devices import Device, find_device
 from samnet.training import fitting, selection
-from samnet.training.forms import form_profile
+from samnet.training.form_search import plan_recordings
 from samnet.training.job import Job, Options
 from samnet.training.profiles import Profile, given, profile_for
 from samnet.training.trials import FEWEST_ROWS, Trials
@@ -24,8 +25,11 @@ _MOST_SYNAPSE_STEPS = 10**11
 
 def plan(dataset: Dataset, options: Options, search: bool = True) -> Job:
     """Without `search` no trial runs: the network is the largest considered, and open epochs stay 0."""
-    recorded = isinstance(dataset.train, Recordings)
-    profile = form_profile(dataset, options) if recorded else profile_for(dataset, options)
+    if isinstance(dataset.train, Recordings):
+        return plan_recordings(dataset, options, search)
+    if options.form:
+        raise SamnetError("--form is for sequences; give --sequence or --window too")
+    profile = profile_for(dataset, options)
     device = find_device(options.device) if options.device else None
     fitted, shapes = _fitted(dataset, profile, device) if device else (profile, profile.shapes)
     trials = _SizeTrials(dataset, profile) if search and len(dataset.train) >= FEWEST_ROWS else None

@@ -103,10 +103,15 @@ def profile_for(dataset: Dataset, options: Options, few_inputs: bool = False) ->
         if dataset.from_paper
         else _table_profile(dataset, options, few_inputs)
     )
-    if options.rule != "paper":
+    return for_rule(profile)
+
+
+def for_rule(profile: Profile) -> Profile:
+    if profile.options.rule != "paper":
         return profile
-    hidden, _, tc = profile.sizes[-1]
-    return replace(profile, recipe=recipes.PAPER, sizes=(Size(hidden, tc, tc),), as_in_paper=True)
+    hidden, settle, tc = profile.sizes[-1]
+    size = Size(hidden, settle if isinstance(profile.coding.form, Stream) else tc, tc)
+    return replace(profile, recipe=recipes.PAPER, sizes=(size,), as_in_paper=True)
 
 
 def _paper_profile(dataset: Dataset, options: Options) -> Profile:

@@ -68,3 +68,7 @@ PIXELS: Recipe = {
     "hidden_rate_offset": -1,
     "hidden_weight_range": 0.25,
 }
+
+# A stream holds one target for many steps, so at a table's rates the network would only echo its last sample.
+STREAM_CLASSES: Recipe = CLASSES | {"first_rate": 12, "last_rate": 17, "dither_bits": 7}
+STREAM_VALUES: Recipe = VALUES | {"first_rate": 12, "last_rate": 17}

@@ -6,6 +6,7 @@ import numpy as np
 
 from samnet.config import Shape
 from samnet.data.targets import Task
+from samnet.training.job import Job
 from samnet.training.trials import Trials, can_try
 
 TOLERANCE: dict[Task, float] = {"classification": 0.5, "regression": 2.0}  # points of accuracy; % of RMSE
@@ -15,6 +16,9 @@ _USUAL_SAMPLES = 160_000
 _FEWEST_TOP_EPOCHS, _MOST_EPOCHS = 60, 1000
 _MOST_SYNAPSE_STEPS = 6 * 10**11  # of the order of twenty seconds
 _FEW_EPOCHS = 16  # a table so large that it gets no more than these is not overfitted
+_FIRST_STEPS = {False: 200_000, True: 600_000}  # for flat recordings, and for streams
+_FIRST_EPOCHS = 8
+_MOST_RECORDING_SYNAPSE_STEPS = 2 * 10**11
 
 # What a smaller network loses across tables, before any trial: its mean and its spread, in tolerances.
 _USUAL_LOSS = 0.5
@@ -32,10 +36,18 @@ def epoch_ladder(shape: Shape, rows: int) -> list[int]:
     return ladder
 
 
+def recording_ladder(job: Job) -> list[int]:
+    """As `epoch_ladder`, but by the steps that an epoch takes. Forms are compared at the first rung."""
+    steps, shape = len(job.inputs) * job.steps, job.config.shape
+    first = max(_FIRST_STEPS[shape.frames] // steps, _FIRST_EPOCHS)
+    most = max(_MOST_RECORDING_SYNAPSE_STEPS // (steps * shape.synapses), 1)
+    return sorted({min(first * 3**rung, _MOST_EPOCHS, max(most // 3 ** (2 - rung), 1)) for rung in range(3)})
+
+
 def choose_epochs(trials: Trials, shape: Shape) -> int:
     """At most what `shape` can afford. Noisy tables are best after few epochs, clean ones after many."""
     rows = len(trials.job.inputs)
-    ladder = epoch_ladder(shape, rows)
+    ladder = recording_ladder(trials.job) if trials.job.coding.form else epoch_ladder(shape, rows)
     if ladder[-1] <= _FEW_EPOCHS or not can_try(trials.job.dataset, trials.job.config.seed):
         return ladder[-1]
     return climb(trials, ladder)
@@ -75,10 +87,15 @@ def loses_a_class(losses: np.ndarray, reference: np.ndarray, classes: np.ndarray
     return bool(((lost > _MOST_RECALL_LOST * rows) & (lost >= _CLEAR * np.sqrt(differing))).any())
 
 
+def is_clearly_worse(losses: np.ndarray, reference: np.ndarray, task: Task) -> bool:
+    loss, error = measured_loss(losses, reference, task)
+    return loss > TOLERANCE[task] + _CLEAR * error
+
+
 def is_good_enough(losses: np.ndarray, reference: np.ndarray, task: Task) -> bool:
     """Whether the expected loss is tolerable. The noisier a trial, the more the usual loss counts."""
     loss, error = (value / TOLERANCE[task] for value in measured_loss(losses, reference, task))
-    if loss > 1 + _CLEAR * error:  # a few tables lose far more than the usual spread allows for
+    if is_clearly_worse(losses, reference, task):  # a few tables lose far more than the usual spread
         return False
     trust = _USUAL_SPREAD[task] ** 2 / (_USUAL_SPREAD[task] ** 2 + error**2)
     return trust * loss + (1 - trust) * _USUAL_LOSS < 1

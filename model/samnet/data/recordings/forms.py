@@ -10,6 +10,7 @@ import numpy as np
 
 from samnet.data import stored
 from samnet.data.recordings.samples import covered
+from samnet.data.table import counted
 from samnet.sequences import Sequences
 
 FINE = 1023
@@ -67,19 +68,26 @@ class Flat:
     """One row of a table: every channel's mean over each of `pieces` equal parts of the recording."""
 
     pieces: int
+    movement: bool = False  # then also twice its mean change from one moment to the next, without the sign
 
     def __str__(self) -> str:
-        return f"a flat row, with each channel's mean over {self.pieces} parts of the time"
+        what = "mean and movement" if self.movement else "mean"
+        return f"a flat row, with each channel's {what} in {counted(self.pieces, 'part')} of the time"
 
     def names(self, channels: list[str]) -> list[str]:
-        return [f"{name} part {piece + 1}" for piece in range(self.pieces) for name in channels]
+        kinds = ("mean", "movement")[: 1 + self.movement]
+        return [f"{name} {kind} {n + 1}" for kind in kinds for n in range(self.pieces) for name in channels]
 
     def features(self, levels: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         edges = starts[:, None] + lengths[:, None] * np.arange(self.pieces + 1) // self.pieces
         begins, ends = edges[:, :-1], np.maximum(edges[:, 1:], edges[:, :-1] + 1)
-        features = np.empty((len(starts), self.pieces, levels.shape[1]), np.uint16)
+        features = np.empty((len(starts), 1 + self.movement, self.pieces, levels.shape[1]), np.uint16)
         for n, channel in enumerate(levels.T):
-            features[..., n] = 2 * _sums(channel, begins, ends) // (ends - begins)
+            features[:, 0, :, n] = 2 * _sums(channel, begins, ends) // (ends - begins)
+            if self.movement:
+                changes = np.abs(np.diff(channel.astype(np.int16)))
+                moved = _sums(changes, np.maximum(begins - 1, starts[:, None]), ends - 1)
+                features[:, 1, :, n] = np.minimum(4 * moved // (ends - begins), TOP)
         return features.reshape(len(starts), -1)
 
 
@@ -102,7 +110,8 @@ def load_form(record: Any, channels: int) -> Form:
         return value
 
     if stored.field(record, "kind", str) == "flat":
-        return Flat(whole(record.get("pieces"), 1, _LARGEST // 100 // channels))
+        pieces = whole(record.get("pieces"), 1, _LARGEST // 100 // channels)
+        return Flat(pieces, stored.field({"movement": False} | record, "movement", bool))
     lags = tuple(whole(lag, 1) for lag in stored.field(record, "lags", list))
     spiking = tuple(whole(n, 0, channels - 1) for n in stored.field(record, "spiking", list))
     form = Stream(lags, whole(record.get("pool"), 1), whole(record.get("lead"), 0), spiking)
