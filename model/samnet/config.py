@@ -191,11 +191,16 @@ class Config:
     scale_by_fan_in: bool = True  # divide the weight ranges by √fan-in
     random_rounding: bool = False  # of weight steps, so that those below a narrow weight's last place count
     class_weights: tuple[float, ...] = ()  # how often an epoch draws a row of each class, relatively
+    piece: int = 0  # unless 0, long sequences are learned in shuffled pieces of this many counted frames
+    trim: float = 0.0  # unless 0, flat recordings are also learned with up to this share cut from each end
+    )
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:
             raise SamnetError(f"the rule must be one of {', '.join(RULES)}, not {self.rule!r}")
         _require("epochs", self.epochs, 0, 10**8)
+        _require("trim", self.trim, 0, 0.2)
+        _require("piece", self.piece, 0, MAX_CODE)
         _require("the seed", self.seed, 0, 2**32 - 1)
         for name in ("reset", "window"):
             _require(name, getattr(self, name), 0, 255 / 2**SETTING_FRAC_BITS)

@@ -16,14 +16,15 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from samnet.config import DEFAULT_RULE, RULES
 from samnet.data import ClassScaling, Dataset, InputScaling, Table, TargetScaling, read_rows
 from samnet.data.inputs import Category, Unused
+from samnet.data.recordings.arrays import from_arrays, holds_recordings
 from samnet.data.targets import Task
+from samnet.engine import answers
 from samnet.errors import SamnetError
-from samnet.reference.nfr import Codes
 from samnet.saved import FILE_NAME, SavedNetwork
 from samnet.training.defaults import plan
 from samnet.training.job import Job, Options
@@ -40,6 +41,7 @@ class _SAMEstimator(BaseEstimator):
         "nc": [Integral, None],
         "tc": [Integral, None],
         "settle": [Integral, None],
+        "form": [StrOptions({"stream", "flat"}), None],
         "device": [str, None],
         "epochs": [Interval(Integral, 0, None, closed="left"), None],
         "rule": [StrOptions(set(RULES))],
@@ -54,6 +56,7 @@ class _SAMEstimator(BaseEstimator):
         nc: int | None = None,
         tc: int | None = None,
         settle: int | None = None,
+        form: str | None = None,
         device: str | None = None,
         epochs: int | None = None,
         rule: str = DEFAULT_RULE,
@@ -64,6 +67,7 @@ class _SAMEstimator(BaseEstimator):
         self.nc = nc
         self.tc = tc
         self.settle = settle
+        self.form = form
         self.device = device
         self.epochs = epochs
         self.rule = rule
@@ -88,7 +92,9 @@ class _SAMEstimator(BaseEstimator):
             None if size is None else int(size) for size in (self.nc, self.tc, self.settle, self.epochs)
         )
         frozen = bool(self.freeze_hidden)
-        return Options(self.rule, hidden, nc, tc, epochs, int(seed), frozen, settle, self.device)
+        return Options(
+            self.rule, hidden, nc, tc, epochs, int(seed), frozen, settle, self.device, form=self.form
+        )
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the network for the commands to open: into a folder, or to a file named *.samnet."""
@@ -116,6 +122,7 @@ class _SAMEstimator(BaseEstimator):
             shape.hidden,
             tc=shape.tc,
             settle=shape.settle,
+            form=saved.coding.form.kind if saved.coding.form else None,
             device=saved.device.name if saved.device else None,
             epochs=config.epochs,
             rule=config.rule,
@@ -124,8 +131,8 @@ class _SAMEstimator(BaseEstimator):
         )
         inputs = saved.coding.inputs
         names = [c.name for c in inputs.columns if not (isinstance(c, Unused) and c.kind == "target")]
-        estimator.n_features_in_ = len(names)
-        if inputs.by_name:
+        estimator.n_features_in_ = len(inputs.used if saved.coding.cutting else names)
+        if inputs.by_name and not saved.coding.form:
             estimator.feature_names_in_ = np.array(names, object)
         return estimator._hold(Stream.after(estimator._unlabelled(saved)))
 
@@ -146,19 +153,26 @@ class _SAMEstimator(BaseEstimator):
     def _plan(
         self, x: np.ndarray, y: np.ndarray, search: bool = False, classes: np.ndarray | None = None
     ) -> Job:
-        table = Table.from_arrays(x, y)
-        features = tuple(getattr(self, "feature_names_in_", table.names[: x.shape[1]]))
-        names = table.names[x.shape[1] :]
-        while set(names) & set(features):
-            names = tuple(f"{name}_" for name in names)
-        table = replace(table, names=(*features, *names), has_header=hasattr(self, "feature_names_in_"))
+        if x.dtype == object:
+            recordings = from_arrays(x, y)
+            table: Table = recordings
+            names, inputs = table.names, InputScaling.fit(recordings.moments)
+        else:
+            table = self._named(Table.from_arrays(x, y), x.shape[1])
+            names = table.names[x.shape[1] :]
+            inputs = InputScaling.fit(table, targets=table.find(names))
         targets = (
             TargetScaling.fit(table, "regression", names)
             if classes is None
             else _numbered(names, len(classes))
         )
-        inputs = InputScaling.fit(table, targets=table.find(names))
         return plan(Dataset(table, None, inputs, targets, ()), self._options(classes), search)
+
+    def _named(self, table: Table, width: int) -> Table:
+        features, names = tuple(getattr(self, "feature_names_in_", table.names[:width])), table.names[width:]
+        while set(names) & set(features):
+            names = tuple(f"{name}_" for name in names)
+        return replace(table, names=(*features, *names), has_header=hasattr(self, "feature_names_in_"))
 
     def _fit(self, x: np.ndarray, y: np.ndarray, classes: np.ndarray | None = None) -> Self:
         job = self._plan(x, y, True, classes)
@@ -175,22 +189,31 @@ class _SAMEstimator(BaseEstimator):
                 f"this network reads text in the column {texts[0]!r}, and X holds only numbers. "
                 "To predict, pass a file as a Path; to train, use samnet train --from"
             )
-        return validate_data(self, x, *y, reset=reset, **checks, **_CHECKS)
+        if not (holds_recordings(x) if reset else self.coding_.form):
+            return validate_data(self, x, *y, reset=reset, **checks, **_CHECKS)
+        # An array of objects holds recordings of any lengths, and can be joined and counted as rows are.
+        recordings = from_arrays(x if isinstance(x, list | tuple) else np.asarray(x))
+        samples = np.fromiter(recordings.arrays(), object, len(recordings))
+        if reset:
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_ = len(recordings.moments.names)
+        return (samples, check_X_y(recordings.lengths[:, None], *y, **checks)[1]) if y else samples
 
-    def _results(self, x: ArrayLike | Path) -> Codes:
+    def _results(self, x: ArrayLike | Path) -> np.ndarray:
         check_is_fitted(self)
+        rows = read_rows(x, self.coding_) if isinstance(x, Path) else self._numbers(x)
         self.provenance_.require_model()
-        codes, _ = self.coding_.input_codes(
-            read_rows(x, self.coding_) if isinstance(x, Path) else self._numbers(x), self.config_.shape
-        )
-        return loaded_trainer(self.config_, self.network_).run(codes)
+        blocks, _ = self.coding_.input_blocks(rows, self.config_.shape)
+        trainer = loaded_trainer(self.config_, self.network_)
+        return np.concatenate([answers(trainer, codes) for codes in blocks])
 
 
 class SAMRegressor(MultiOutputMixin, RegressorMixin, _SAMEstimator):
     """A spiking network that learns one or several numbers.
 
     The parameters are the options of `samnet train`, with `random_state` for `--seed`. None leaves one to be
-    chosen from the data. X and y need no scaling.
+    chosen from the data. X and y need no scaling. X may also be recordings: samples × channels × time, or a
+    list of channels × time.
     """
 
     _task = "regression"
@@ -217,6 +240,7 @@ class SAMClassifier(ClassifierMixin, _SAMEstimator):
 
     The parameters are the options of `samnet train`, with `random_state` for `--seed` and
     `class_weight="balanced"` for `--balance`. None leaves one to be chosen from the data. X needs no scaling.
+    It may also be recordings: samples × channels × time, or a list of channels × time.
     """
 
     _task = "classification"
@@ -231,6 +255,7 @@ class SAMClassifier(ClassifierMixin, _SAMEstimator):
         nc: int | None = None,
         tc: int | None = None,
         settle: int | None = None,
+        form: str | None = None,
         device: str | None = None,
         epochs: int | None = None,
         rule: str = DEFAULT_RULE,
@@ -243,6 +268,7 @@ class SAMClassifier(ClassifierMixin, _SAMEstimator):
             nc=nc,
             tc=tc,
             settle=settle,
+            form=form,
             device=device,
             epochs=epochs,
             rule=rule,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-WEIGHTS, DITHER, ORDER, FOLDS = range(4)
+WEIGHTS, DITHER, ORDER, FOLDS, TRIMS = range(5)
 
 
 def uniform(seed: int, purpose: int, count: int, skip: int = 0) -> NDArray[np.float64]:

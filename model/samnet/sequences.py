@@ -32,11 +32,28 @@ class Sequences:
         picked = samples if isinstance(samples, slice) else np.atleast_1d(samples)
         return type(self)(self.frames, self.starts[picked], self.lengths[picked])
 
+    def pieces(self, counted: int, settle: int) -> tuple[Self, NDArray[np.int64]]:
+        """Each sample's frames after `settle`, cut into equal pieces of `counted` or more; and their samples.
+
+        A piece begins with the `settle` frames before it.
+        """
+        spans = self.lengths - settle
+        counts = np.maximum(spans // counted, 1)
+        owners, place = numbered(counts)
+        begins, ends = (spans[owners] * n // counts[owners] for n in (place, place + 1))
+        return type(self)(self.frames, self.starts[owners] + begins, ends - begins + settle), owners
+
     def sample(self, number: int) -> Codes:
         return self.frames[self.starts[number] :][: self.lengths[number]]
 
 
 type Inputs = Codes | Sequences  # a table's rows, or sequences for a shape with frames
+
+
+def numbered(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For items in runs of these sizes, laid end to end: each item's run, and its place in that run."""
+    runs = np.repeat(np.arange(len(counts)), counts)
+    return runs, np.arange(len(runs)) - (counts.cumsum() - counts)[runs]
 
 
 def total_steps(inputs: Inputs, shape: Shape) -> int:

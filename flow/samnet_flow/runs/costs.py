@@ -39,25 +39,32 @@ def _describe_device_cost(job: Job) -> str:
 
 def metrics(job: Job, variant: Variant, build: Build, engine: Engine, network: Network) -> dict[str, Any]:
     """Call it before `engine` does anything but train. Other engines than the model count no spikes."""
-    rows = np.arange(0, len(job.inputs), 1 + len(job.inputs) // _SOME_ROWS)
+    rows, whole = (np.arange(0, len(x), 1 + len(x) // _SOME_ROWS) for x in (job.inputs, job.row_inputs))
     inferring, learning = loaded_trainer(job.config, network), loaded_trainer(job.config, network)
-    inferring.run(job.inputs, order=rows)
+    inferring.run(job.row_inputs, order=whole)
     if isinstance(engine, ReferenceTrainer) and any(engine.activity().spikes):
         learning = engine
     else:
         learning.configure(job.config.settings(job.config.stages))
         learning.run(job.inputs, job.targets, rows)
     smallest = smallest_device(job.config.shape, variant)
-    return {
+    activity = learning.activity()
+    a_frame = {"estimated_clocks_per_frame": round(build.clocks(activity) / activity.steps, 1)}
+    return (a_frame if job.config.shape.frames else {}) | {
         "device": job.device and job.device.name,
         "device_cost": job.device_cost,
         "smallest_device": smallest and smallest.name,
-        "estimated_clocks_per_sample": round(build.clocks(learning.activity())),
+        "estimated_clocks_per_sample": round(build.clocks(activity)),
         "estimated_clocks_per_inference": round(build.clocks(inferring.activity(), training=False)),
     }
 
 
 def describe_clocks(cost: dict[str, Any]) -> str:
+    if "estimated_clocks_per_frame" in cost:
+        return (
+            f"estimated clocks: {cost['estimated_clocks_per_frame']:,.0f} a frame in training, "
+            f"{cost['estimated_clocks_per_inference']:,} a sequence in inference"
+        )
     return (
         f"estimated clocks a sample: {cost['estimated_clocks_per_sample']:,} in training, "
         f"{cost['estimated_clocks_per_inference']:,} in inference"

@@ -28,7 +28,7 @@ _MOST_RECORDED_VALUES = 40_000_000  # a record holds every weight at every step
 def report_files(
     job: Job, progress: Progress, after: plots.Evaluations, metrics: dict[str, Any]
 ) -> dict[str, bytes]:
-    config, network = job.config, progress.kept
+    config, network, inputs = job.config, progress.kept, job.row_inputs
     start = job.start.last if job.start and job.start.epoch == 0 else initial_network(config)
     before = evaluate(loaded_trainer(config, start), job)
     with matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -40,8 +40,8 @@ def report_files(
         }
         if job.coding.form:
             figures["recording"] = _recording(job, after["train"])
-        first = job.inputs.sample(0) if isinstance(job.inputs, Sequences) else job.inputs[0]
-        if total_steps(job.inputs[:1], config.shape) * config.shape.parameters <= _MOST_RECORDED_VALUES:
+        first = inputs.sample(0) if isinstance(inputs, Sequences) else inputs[0]
+        if total_steps(inputs[:1], config.shape) * config.shape.parameters <= _MOST_RECORDED_VALUES:
             record = loaded_trainer(config, network).run_recorded(first)
             figures["raster"] = plots.raster(config.shape, record.spikes)
         images = {name: base64.b64encode(_render(figure, "svg")).decode() for name, figure in figures.items()}

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from samnet.data import Dataset
 from samnet.data.coding import Coding
+from samnet.data.recordings.forms import form_record
 from samnet.engine import Engine
 from samnet.hardware.devices import find_device
 from samnet.hardware.variants import find_variant
@@ -93,7 +94,7 @@ def prepare(request: RunRequest, load: Callable[[Coding | None], Dataset]) -> Jo
     elif saved:
         job = continuing.started_from(saved, dataset, options, keep_best)
     else:
-        if not dataset.from_paper and (left := _left_open(options)):
+        if not dataset.from_paper and (left := _left_open(options, dataset)):
             print(f"trying networks on the training rows, to choose {left}", flush=True)
         job = plan(dataset, options)
     if request.rtl:
@@ -105,8 +106,9 @@ def prepare(request: RunRequest, load: Callable[[Coding | None], Dataset]) -> Jo
     return job
 
 
-def _left_open(options: Options) -> str:
-    names = ("epochs",) if options.rule == "paper" else ("hidden", "tc", "epochs")
+def _left_open(options: Options, dataset: Dataset) -> str:
+    names: tuple[str, ...] = ("epochs",) if options.rule == "paper" else ("hidden", "tc", "epochs")
+    names = ("form", "epochs") if dataset.plain_coding.form else names
     return ", ".join(f"--{name}" for name in names if getattr(options, name) is None)
 
 
@@ -127,7 +129,7 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
                 engine.load(progress.kept)
             if request.rtl is None:  # a core that this run built has been compared with the model already
                 require_models_answers(engine, config, progress.kept, job.inputs)
-            with metered(engine, "scoring", len(job.inputs) + len(job.dataset.test or ())) as shown:
+            with metered(engine, "scoring", len(job.row_inputs) + len(job.dataset.test or ())) as shown:
                 evaluations = evaluate(shown, job)
         checkpoints.finish()
         metrics = {
@@ -135,6 +137,7 @@ def run_training(job: Job, request: RunRequest, opener: AbstractContextManager[E
             **{rows: evaluation.scores for rows, evaluation in evaluations.items()},
             "task": job.dataset.task,
             "shape": str(config.shape),
+            **({"form": form_record(job.coding.form)} if job.coding.form else {}),
             "tc": config.shape.tc,
             "settle": config.shape.settle,
             "weight_bits": config.shape.weight_bits,

@@ -9,6 +9,7 @@ import numpy as np
 from samnet.config import Shape
 from samnet.data import stored
 from samnet.data.inputs import InputCounts, InputScaling
+from samnet.data.recordings.arrays import from_arrays
 from samnet.data.recordings.forms import FINE, TOP, Flat, Form, Stream, form_record, load_form
 from samnet.data.recordings.samples import Cutting, Recordings
 from samnet.data.table import Table, counted
@@ -74,8 +75,10 @@ class Coding:
 
     def levels(self, rows: Rows) -> tuple[Recordings, np.ndarray, InputCounts]:
         """The recordings without spare moments, and those moments' channels from 0 to FINE."""
+        if not isinstance(rows, Table):
+            rows = from_arrays(rows)
         if not isinstance(rows, Recordings):
-            raise SamnetError("this network takes sequences of samples × channels × time, not a table's rows")
+            raise SamnetError(f"this network takes sequences, and {rows.source} is a table")
         rows, inputs = rows.compact(), self.inputs
         if not rows.cutting:
             inputs = replace(inputs, columns=tuple(inputs.used)) if self.cutting else inputs

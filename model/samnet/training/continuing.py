@@ -93,7 +93,7 @@ def _shape_changes(saved: SavedNetwork, options: Options) -> list[str]:
         "tc": shape.tc,
         "settle": shape.settle,
     }
-    stored["form"] = "stream" if shape.frames else "flat" if saved.coding.form else "a table"
+    stored["form"] = saved.coding.form.kind if saved.coding.form else "a table"
     settle = options.settle if shape.frames else given(options.settle, options.tc)
     return _changes(stored, vars(options) | {"settle": settle})
 

@@ -21,7 +21,7 @@ class Evaluation:
 
 def evaluate(engine: Engine, job: Job) -> dict[str, Evaluation]:
     """For "train", and for "test" if there are such rows, with the network that the engine holds."""
-    found = {"train": _evaluate(job, job.dataset.train, answers(engine, job.inputs))}
+    found = {"train": _evaluate(job, job.dataset.train, answers(engine, job.row_inputs))}
     if (test := job.dataset.test) is not None:
         found["test"] = _evaluate(job, test, answers(engine, job.coding.input_codes(test, engine.shape)[0]))
     return found

@@ -13,6 +13,8 @@ from samnet.training.forms import Candidate, candidates
 from samnet.training.job import Job, Options
 from samnet.training.trials import Trials, can_try
 
+_STREAM_LEAD = 0.02  # a stream wins a near tie, as it needs no buffer and can give running answers
+
 
 class _Entry(NamedTuple):
     candidate: Candidate
@@ -35,13 +37,19 @@ def plan_recordings(dataset: Dataset, options: Options, search: bool) -> Job:
         notes.append(f"chose {_form(free)}: the best of {len(entries)} forms on held-out training samples")
     else:
         notes.append(f"the form is {_form(free)}")
-    if device and not any(entry.candidate is free.candidate and entry.shape == free.shape for entry in fitted):
+    if device and not any(
+        entry.candidate is free.candidate and entry.shape == free.shape for entry in fitted
+    ):
         chosen = judge.best(fitted) if judge else fitted[0]
         cost = judge.loss(chosen, free) if judge else None
-        notes.append(f"{free.shape} does not fit the {device.part}, so it is {chosen.shape}, on {_form(chosen)}")
+        notes.append(
+            f"{free.shape} does not fit the {device.part}, so it is {chosen.shape}, on {_form(chosen)}"
+        )
     job = chosen.candidate.profile.job(dataset, chosen.shape)
     if search and options.epochs is None:
-        job = replace(job, config=replace(job.config, epochs=selection.choose_epochs(Trials(job), chosen.shape)))
+        job = replace(
+            job, config=replace(job.config, epochs=selection.choose_epochs(Trials(job), chosen.shape))
+        )
     return replace(job, device=device, device_cost=cost, notes=tuple(notes))
 
 
@@ -51,7 +59,9 @@ def _form(entry: _Entry) -> str:
 
 def _fitted(entries: list[_Entry], device: Device) -> list[_Entry]:
     fitted = [
-        _Entry(found, shape) for found, _ in entries for shape in fitting.fitting_shapes(found.profile, device)
+        _Entry(found, shape)
+        for found, _ in entries
+        for shape in fitting.fitting_shapes(found.profile, device)
     ]
     if not fitted:
         raise fitting.refusal(min(entries, key=lambda entry: entry.shape.synapses).candidate.profile, device)
@@ -70,11 +80,11 @@ class _Judge:
             return entries[0]
         usual = [entry for entry in entries if not entry.candidate.is_reserve] or entries
         best, overall = (min(some, key=lambda e: self._outcome(e).rank) for some in (usual, entries))
-        losses = (self._outcome(entry).losses for entry in (best, overall))
+        losses = self._outcome(best).losses, self._outcome(overall).losses
         return overall if selection.is_clearly_worse(*losses, self._dataset.task) else best
 
     def loss(self, entry: _Entry, free: _Entry) -> float:
-        losses = (self._outcome(one).losses for one in (entry, free))
+        losses = self._outcome(entry).losses, self._outcome(free).losses
         return round(selection.measured_loss(*losses, self._dataset.task)[0], 2)
 
     def _outcome(self, entry: _Entry) -> _Outcome:
@@ -82,6 +92,8 @@ class _Judge:
             trials = Trials(entry.candidate.profile.job(self._dataset, entry.shape))
             epochs = selection.recording_ladder(trials.job)[0]
             losses = trials.row_losses(epochs)
+            # Few samples give many ties in the count of wrong answers, which the codes' error breaks.
             soft = trials.code_error(epochs) / len(losses) / entry.shape.output_levels**2
-            self._outcomes[key] = _Outcome(losses, losses.mean() + soft / 2)
+            lead = _STREAM_LEAD if entry.shape.frames and self._dataset.task == "classification" else 0
+            self._outcomes[key] = _Outcome(losses, losses.mean() + soft / 4 - lead)
         return self._outcomes[key]

@@ -21,6 +21,7 @@ _LAGS = (1, 3, 9, 27)
 _FRAMES = 48  # a neuron remembers about ten, so a longer recording is also tried in coarser frames
 _MOST_FRAMES = 1024
 _LONGEST_SETTLE = 6
+_TRIMMED = 50  # moments; in shorter recordings each position tends to have its own meaning
 _REACH = {"classification": 2.0, "regression": 3.0}  # standard deviations
 _SOME_MOMENTS = 500_000
 
@@ -46,7 +47,9 @@ def candidates(dataset: Dataset, options: Options) -> list[Candidate]:
     else:
         forms = streams | flats if are_spikes else flats | streams
     count = max(_SOME_MOMENTS // int(train.lengths.mean()), 100)
-    some, levels, _ = dataset.plain_coding.levels(train.take(np.arange(0, len(train), 1 + len(train) // count)))
+    some, levels, _ = dataset.plain_coding.levels(
+        train.take(np.arange(0, len(train), 1 + len(train) // count))
+    )
     return [
         Candidate(_profile(dataset, options, form, _ramps(form, some, levels, dataset.task)), is_reserve)
         for form, is_reserve in forms.items()
@@ -66,15 +69,18 @@ def _streams(train: Recordings, channels: int, spiking: tuple[int, ...], options
         room = max((_FEATURES - channels) // smooth, int(channels <= _FEATURES))
         lags = tuple(lag for lag in _LAGS if lag <= longest)[:room]
         forms.append(Stream(lags, pool, max(lags, default=0) if train.cutting else 0, spiking))
-    if channels > _FEATURES // 4:  # many channels may be better served by more neurons than by more inputs
-        forms.append(Stream((), forms[0].pool, 0, spiking))  # type: ignore[union-attr]
     return forms
 
 
 def _flats(length: int, channels: int, are_spikes: bool) -> dict[Form, bool]:
     """Each, and whether it is a reserve."""
     forms: dict[Form, bool] = {}
-    for features, movement in ((_FEATURES, True), (_FEATURES, False), (_FEATURES // 2, True), (_MANY_FEATURES, False)):
+    for features, movement in (
+        (_FEATURES, True),
+        (_FEATURES, False),
+        (_FEATURES // 2, True),
+        (_MANY_FEATURES, False),
+    ):
         pieces = min(features // channels // (1 + movement), length // (1 + movement))
         if pieces or not movement:
             forms.setdefault(Flat(max(pieces, 1), movement), are_spikes or features > _FEATURES)
@@ -92,16 +98,23 @@ def _ramps(form: Form, some: Recordings, levels: np.ndarray, task: str) -> tuple
 
 def _profile(dataset: Dataset, options: Options, form: Form, ramps: tuple[Ramp, ...]) -> Profile:
     assert isinstance(dataset.train, Recordings)
-    has_classes, coding = dataset.task == "classification", replace(dataset.plain_coding, form=form, ramps=ramps)
+    has_classes, coding = (
+        dataset.task == "classification",
+        replace(dataset.plain_coding, form=form, ramps=ramps),
+    )
     outputs = dataset.targets.width * (1 if has_classes else 4)
     narrowest = _WIDTHS[0] if outputs > 16 else _WIDTHS[-1]
     hidden = next((width for width in _WIDTHS if width * (len(ramps) + outputs) <= _WEIGHTS), narrowest)
     if isinstance(form, Stream):
         settle = min(int(form.frames(dataset.train.lengths).min()) // 4, _LONGEST_SETTLE)
         recipe = recipes.STREAM_CLASSES if has_classes else recipes.STREAM_VALUES
-        size, suited = Size(hidden, settle, 16), _MOST_FRAMES // 4
+        size, suited = Size(hidden, settle, 16), 2 * recipe["piece"]
     elif has_classes:
         recipe, size, suited = recipes.CLASSES, Size(hidden, 2, 16), 8
     else:
         recipe, size, suited = recipes.VALUES, Size(hidden, 4, 32), 16
+    # Not for amounts, as one may be the very time at which something happens.
+    is_whole = has_classes and not dataset.train.cutting
+    if isinstance(form, Flat) and is_whole and np.median(dataset.train.lengths) >= _TRIMMED:
+        recipe = recipe | {"trim": 0.05}
     return for_rule(Profile(options, coding, recipe, suited, (size,), 1, 4))

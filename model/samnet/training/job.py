@@ -10,11 +10,13 @@ import numpy as np
 from samnet.config import DEFAULT_RULE, Config
 from samnet.data import Dataset
 from samnet.data.coding import Coding
+from samnet.data.recordings.samples import Recordings
 from samnet.errors import SamnetError
 from samnet.hardware.devices import Device
 from samnet.provenance import Provenance
 from samnet.reference.nfr import Codes
 from samnet.sequences import Inputs, Sequences, total_steps
+from samnet.training.lessons import in_pieces, trimmed_copies
 
 if TYPE_CHECKING:
     from samnet.training.progress import Progress
@@ -52,8 +54,10 @@ class Job:
     dataset: Dataset
     coding: Coding
     config: Config
-    inputs: Inputs  # of the training rows
+    inputs: Inputs  # of what is learned: the training rows, or parts of recordings
     targets: Codes
+    row_inputs: Inputs  # of the training rows, whole
+    owners: np.ndarray  # the row that each of `inputs` comes from
     device: Device | None = None  # that the network was made to fit
     device_cost: float | None = None  # what that lost on held-out rows: points of accuracy, or % of RMSE
     start: Progress | None = None  # where it begins, if not with random weights
@@ -62,8 +66,13 @@ class Job:
 
     @classmethod
     def of(cls, dataset: Dataset, coding: Coding, config: Config) -> Self:
-        inputs, _ = coding.input_codes(dataset.train, config.shape)
-        return cls(dataset, coding, config, inputs, coding.target_codes(dataset.train, config.shape))
+        whole, _ = coding.input_codes(dataset.train, config.shape)
+        inputs, owners = in_pieces(whole, config)
+        if config.trim and isinstance(dataset.train, Recordings):
+            copies, owners = trimmed_copies(dataset.train, config)
+            inputs, _ = coding.input_codes(copies, config.shape)
+        targets = coding.target_codes(dataset.train, config.shape)[owners]
+        return cls(dataset, coding, config, inputs, targets, whole, owners)
 
     @property
     def steps(self) -> int:

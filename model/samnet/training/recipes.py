@@ -69,6 +69,7 @@ PIXELS: Recipe = {
     "hidden_weight_range": 0.25,
 }
 
-# A stream holds one target for many steps, so at a table's rates the network would only echo its last sample.
-STREAM_CLASSES: Recipe = CLASSES | {"first_rate": 12, "last_rate": 17, "dither_bits": 7}
-STREAM_VALUES: Recipe = VALUES | {"first_rate": 12, "last_rate": 17}
+# A stream holds one target for many steps. In long samples, or at a table's rates, the network would learn
+# only to echo the last target.
+STREAM_CLASSES: Recipe = CLASSES | {"first_rate": 12, "last_rate": 17, "piece": 32}
+STREAM_VALUES: Recipe = VALUES | {"reset": 0.5, "first_rate": 11, "last_rate": 16, "piece": 32}

@@ -46,7 +46,7 @@ def recording_ladder(job: Job) -> list[int]:
 
 def choose_epochs(trials: Trials, shape: Shape) -> int:
     """At most what `shape` can afford. Noisy tables are best after few epochs, clean ones after many."""
-    rows = len(trials.job.inputs)
+    rows = len(trials.job.row_inputs)
     ladder = recording_ladder(trials.job) if trials.job.coding.form else epoch_ladder(shape, rows)
     if ladder[-1] <= _FEW_EPOCHS or not can_try(trials.job.dataset, trials.job.config.seed):
         return ladder[-1]

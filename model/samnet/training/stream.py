@@ -9,6 +9,7 @@ import numpy as np
 from samnet import seeding
 from samnet.saved import SavedNetwork
 from samnet.training.job import Job
+from samnet.training.lessons import in_pieces
 from samnet.training.progress import Progress, loaded_trainer, total
 
 _SAMPLES_AT_FIRST_RATE = 125
@@ -61,10 +62,11 @@ class Stream:
         self.saved.provenance.require_model()
         coding, progress = self.saved.coding, self.saved.progress
         config = replace(self.saved.config, freeze_hidden=freeze_hidden, epochs=progress.epoch + 1)
-        inputs, targets = coding.input_codes(x, config.shape)[0], coding.target_codes(y, config.shape)
-        order = np.argsort(seeding.uniform(config.seed, seeding.ORDER, len(x), skip=self.samples))
+        inputs, owners = in_pieces(coding.input_codes(x, config.shape)[0], config)
+        targets = coding.target_codes(y, config.shape)[owners]
+        order = np.argsort(seeding.uniform(config.seed, seeding.ORDER, len(inputs), skip=self.samples))
         # With no end to plan for, the rate halves each time the samples seen have grown fourfold.
-        _, bits = np.frexp((self.samples + np.arange(len(x))) // _SAMPLES_AT_FIRST_RATE)
+        _, bits = np.frexp((self.samples + owners) // _SAMPLES_AT_FIRST_RATE)
         stages = (bits + 1) // 2
         trainer = loaded_trainer(config, progress.kept)
         for stage in np.unique(stages).tolist():

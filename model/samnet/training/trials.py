@@ -53,7 +53,7 @@ class Trials:
 
     def code_error(self, epochs: int) -> float:
         """The squared error of the codes. For classes too, it is much steadier than a count of wrong rows."""
-        errors = self._held_out_results(epochs).astype(np.float64) - self.job.targets[self._held]
+        errors = self._held_out_results(epochs).astype(np.float64) - self._held_codes
         return float((np.square(errors).sum(axis=1) * self._weights).sum())
 
     def row_losses(self, epochs: int) -> np.ndarray:
@@ -80,6 +80,10 @@ class Trials:
     def _held(self) -> np.ndarray:
         return np.concatenate([held for _, held in self._folds])
 
+    @property
+    def _held_codes(self) -> np.ndarray:
+        return self.job.targets[self.job.owners.searchsorted(self._held)]
+
     @cached_property
     def _weights(self) -> np.ndarray:
         """Of the held-out rows. A class counts here as much as it does in training."""
@@ -95,7 +99,8 @@ class Trials:
 
     def _trial(self, epochs: int, kept: np.ndarray, held: np.ndarray) -> np.ndarray:
         job, trainer = self.job, ReferenceTrainer(self.job.config.shape)
-        inputs, targets = job.inputs[kept], job.targets[kept]
+        learned = np.flatnonzero(np.isin(job.owners, kept))
+        inputs, targets = job.inputs[learned], job.targets[learned]
         start = Checkpoint(0, job.start.last) if job.start else None
         deque(train(trainer, replace(job.config, epochs=epochs), inputs, targets, start), maxlen=0)
-        return answers(trainer, job.inputs[held])
+        return answers(trainer, job.row_inputs[held])

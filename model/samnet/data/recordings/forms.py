@@ -4,7 +4,7 @@ Each channel's value is first a level from 0 to FINE. A form makes features of t
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _LARGEST = 10**7
 class Stream:
     """A frame at each time step: every channel's value, and its change since each of `lags` frames ago."""
 
+    kind: ClassVar = "stream"
     lags: tuple[int, ...] = ()
     pool: int = 1  # moments that are averaged into a frame
     lead: int = 0  # first frames that are only looked back to; with none, the first stands for earlier ones
@@ -67,6 +68,7 @@ class Stream:
 class Flat:
     """One row of a table: every channel's mean over each of `pieces` equal parts of the recording."""
 
+    kind: ClassVar = "flat"
     pieces: int
     movement: bool = False  # then also twice its mean change from one moment to the next, without the sign
 
@@ -101,7 +103,7 @@ def _sums(values: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> np.ndarra
 
 def form_record(form: Form) -> dict[str, Any]:
     fields = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(form).items()}
-    return {"kind": "stream" if isinstance(form, Stream) else "flat", **fields}
+    return {"kind": form.kind, **fields}
 
 
 def load_form(record: Any, channels: int) -> Form:

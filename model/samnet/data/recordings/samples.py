@@ -1,5 +1,6 @@
 """A table whose rows each stand for a recording."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -48,6 +49,12 @@ class Recordings(Table):
     def take(self, rows: np.ndarray) -> Self:
         picked = {name: getattr(self, name)[rows] for name in ("starts", "lengths", "groups")}
         return replace(super().take(rows), **picked)
+
+    def arrays(self) -> Iterator[np.ndarray]:
+        """Each sample as channels × time, of recordings that came from arrays."""
+        assert self.moments.matrix is not None
+        for start, length in zip(self.starts, self.lengths, strict=True):
+            yield self.moments.matrix[start : start + length].T
 
     def compact(self) -> Self:
         """Without the moments that no sample holds."""

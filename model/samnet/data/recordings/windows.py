@@ -11,6 +11,7 @@ from samnet.data.cells.text import fold
 from samnet.data.recordings.samples import Cutting, Recordings
 from samnet.data.table import Table, counted
 from samnet.errors import SamnetError
+from samnet.sequences import numbered
 
 _TIME_NAME = re.compile(
     r"time|stamp|elapsed|uptime|millis|micros|^(t|ts|s|ms|us|ns|secs?|seconds?|ticks?|epoch|date)([^a-z]|$)",
@@ -78,8 +79,8 @@ def cut(log: Table, cutting: Cutting, notes: list[str]) -> Recordings:
         raise SamnetError(
             f"a window of {cutting.window:,} rows is longer than {longest} has {counted(sizes.max(), 'row')}"
         )
-    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    starts = np.repeat(firsts, counts) + within * cutting.hop
+    stretch, place = numbered(counts)
+    starts = firsts[stretch] + place * cutting.hop
     notes.append(_described(log, cutting, len(starts), groups.max() + 1, gaps, int(sizes[counts == 0].sum())))
     return Recordings(
         **vars(log.take(starts + cutting.window - 1)),
