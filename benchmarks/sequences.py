@@ -1,4 +1,4 @@
-"""Default settings on recordings, beside an MLP and MiniRocket: `python -m benchmarks.sequences [SET ...]`."""
+"""Accuracy on recordings, beside an MLP and MiniRocket: `python -m benchmarks.sequences [SET ...]`."""
 
 import argparse
 import json
@@ -115,12 +115,13 @@ def main(argv: Sequence[str] = ()) -> None:
         runs = [ours(dataset, seed) for seed in seeds]
         with warnings.catch_warnings(action="error", category=ConvergenceWarning):
             scores, sizes = zip(*(mlp(dataset, seed) for seed in seeds), strict=True)
-        accuracies = [run.accuracy for run in runs]
+        accuracies, speed = [run.accuracy for run in runs], min(run.moments_a_second for run in runs)
+        spread = f"{min(accuracies):.1%} to {max(accuracies):.1%}"
         print(
-            f"{Path(name).name}: samnet {median(accuracies):.1%} ({min(accuracies):.1%} to {max(accuracies):.1%}), "
+            f"{Path(name).name}: samnet {median(accuracies):.1%} ({spread}), "
             f"at most {max(run.weights for run in runs):,}; MLP {median(scores):.1%}, {sizes[0]:,}; "
             f"MiniRocket {median(rocket['scores']):.1%}, {rocket['weights']:,}\n"
-            f"  at least {min(run.moments_a_second for run in runs):,.0f} moments a second, learning on a UP5K; "
+            f"  at least {speed:,.0f} moments a second, learning on a UP5K; "
             f"{median(run.seconds for run in runs):.1f} CPU seconds to choose and train",
             *(f"  {count} × {form}" for form, count in Counter(run.form for run in runs).most_common()),
             sep="\n",

@@ -193,7 +193,6 @@ class Config:
     class_weights: tuple[float, ...] = ()  # how often an epoch draws a row of each class, relatively
     piece: int = 0  # unless 0, long sequences are learned in shuffled pieces of this many counted frames
     trim: float = 0.0  # unless 0, flat recordings are also learned with up to this share cut from each end
-    )
 
     def __post_init__(self) -> None:
         if self.rule not in RULES:
