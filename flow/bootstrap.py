@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 VERSION = (ROOT / ".python-version").read_text(encoding="ascii").strip()
+CONDA_PACKAGE = f"python {VERSION}.* *_cp{VERSION.replace('.', '')}"  # not the free-threaded build
 PIP_INSTALL = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 if not sys.dont_write_bytecode:  # then Python compiles only what is used; otherwise it would at every start
     PIP_INSTALL.append("--no-compile")
@@ -36,7 +37,7 @@ sys.path[:0] = sys.argv[1:]
 from samnet.errors import SamnetError
 from samnet_flow.tools import conda
 try:
-    prefix = conda.environment("python", ["python {VERSION}.* *_cp*[0-9]"], "put python{VERSION} on PATH")
+    prefix = conda.environment("python", ["{CONDA_PACKAGE}"], "put python{VERSION} on PATH")
 except SamnetError as error:
     sys.exit("samnet: error: " + str(error))
 print(prefix / "bin" / "python{VERSION}")

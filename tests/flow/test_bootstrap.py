@@ -5,8 +5,10 @@ import importlib.util
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import rattler
 
 from tests.paths import ROOT
 
@@ -68,8 +70,13 @@ def test_a_venv_of_another_python_is_rebuilt(bootstrap, monkeypatch, built_on, c
     assert bool(created) == rebuilt
 
 
+def test_the_fetched_python_is_one_that_conda_can_name(bootstrap):
+    spec = rattler.MatchSpec(bootstrap.CONDA_PACKAGE)
+    assert (spec.version, spec.build) == ("3.14.*", "*_cp314")
+
+
 def test_an_old_python_is_named(bootstrap, monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 10))
+    monkeypatch.setattr(bootstrap, "sys", SimpleNamespace(version_info=(3, 10)))
     with pytest.raises(SystemExit, match=r"needs Python 3\.11 or later"):
         bootstrap.fetch_python()
 
