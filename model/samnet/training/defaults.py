@@ -47,7 +47,8 @@ def plan(dataset: Dataset, options: Options, search: bool = True) -> Job:
 
     job = fitted.job(dataset, shape)
     if search and given(options.epochs, profile.epochs) is None:
-        epochs = selection.choose_epochs(trials.whole_pilot if trials else Trials(job), profile.shapes[-1])
+        tried = trials.for_epochs(fitted, shape) if trials else Trials(job)
+        epochs = selection.choose_epochs(tried, profile.shapes[-1])
         job = replace(job, config=replace(job.config, epochs=epochs))
     return replace(job, device=device, device_cost=cost, notes=tuple(notes))
 
@@ -64,7 +65,7 @@ def _fitted(dataset: Dataset, profile: Profile, device: Device) -> tuple[Profile
 class _SizeTrials:
     """Compares shapes with a profile's largest, on the same rows and for the same epochs.
 
-    Epochs are chosen on a pilot, a cheap shape that stands in for all. The user's --epochs play no part here,
+    Epochs are chosen on a pilot, a cheap shape that stands in for most. The user's --epochs play no part,
     so that a short run tries the very network that a whole run would train.
     """
 
@@ -77,12 +78,13 @@ class _SizeTrials:
             keys = seeding.uniform(profile.options.seed, seeding.FOLDS, len(dataset.train))
             self._dataset = replace(dataset, train=dataset.train.take(np.sort(np.argsort(keys)[:rows])))
 
-    @property
-    def whole_pilot(self) -> Trials:
-        """On all of the training rows."""
+    def for_epochs(self, profile: Profile, shape: Shape) -> Trials:
+        """On all training rows. A network wider than the pilot overfits sooner, so it stands alone."""
+        if shape.hidden <= self._pilot.hidden:
+            profile, shape = self._profile, self._pilot
         if self._dataset is self._whole:
-            return self._of(self._profile, self._pilot)
-        return Trials(self._profile.job(self._whole, self._pilot))
+            return self._of(profile, shape)
+        return Trials(profile.job(self._whole, shape))
 
     def cheapest(self, profile: Profile, shapes: list[Shape]) -> Shape:
         """The first of `shapes` that is about as good as the largest, or failing that the best."""
