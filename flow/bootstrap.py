@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 VERSION = (ROOT / ".python-version").read_text(encoding="ascii").strip()
+OLDEST = (3, 11)  # that can fetch another
 CONDA_PACKAGE = f"python {VERSION}.* *_cp{VERSION.replace('.', '')}"  # not the free-threaded build
 PIP_INSTALL = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 if not sys.dont_write_bytecode:  # then Python compiles only what is used; otherwise it would at every start
@@ -64,6 +65,10 @@ def find_python() -> str:
 
 def fetch_python() -> str:
     """From conda-forge, with the code that fetches the simulators, whose libraries are borrowed for it."""
+    if sys.version_info < OLDEST:
+        raise fail(
+            f"the set-up needs Python 3.11 or later; name one, as in `make sim PYTHON=python{VERSION}`"
+        )
     print(f"samnet runs on Python {VERSION}, and found none that it can use on PATH", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
         python, libraries = sys.executable, str(Path(folder, "libraries"))
