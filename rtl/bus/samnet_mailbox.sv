@@ -2,6 +2,7 @@
 //
 // It stands between a bus port and the core, and passes every other access on. The core belongs to the
 // streams or to the registers from a packet's first beat until its result's last, so the two never mix.
+// A sequence's running answers go the same way. While one waits, the core takes no beat, so the register refuses it.
 module samnet_mailbox
   import samnet_pkg::*;
 (
@@ -57,7 +58,7 @@ module samnet_mailbox
 
   assign ours = address_i >> 4 == AddressBits'(Base >> 4);
   assign register = address_i[3:2];
-  assign accepting = host_owns_q && !sent_q;
+  assign accepting = host_owns_q && !sent_q && !core_result_valid_i && !answered_q;
   assign has_code = host_owns_q && core_result_valid_i;
   assign refused = write_i ? write_strobes_i != '1 || register == Result || (register == Sample && !accepting)
                            : register == Sample;
@@ -94,8 +95,9 @@ module samnet_mailbox
     if (proceeds && write_i && register == Mailbox && write_data_i[0]) claimed_q <= 1'b1;
     if (proceeds && write_i && register == Interrupt) enabled_q <= write_data_i[0];
     if (core_result_valid_i && core_result_ready_o && core_result_last_i) begin
-      {stream_owns_q, host_owns_q, sent_q, answered_q} <= '0;
-      if (host_owns_q) claimed_q <= 1'b0;
+      answered_q <= 1'b0;
+      if (sent_q) {stream_owns_q, host_owns_q, sent_q} <= '0;
+      if (sent_q && host_owns_q) claimed_q <= 1'b0;
     end
     if (!rst_ni) {stream_owns_q, host_owns_q, sent_q, claimed_q, answered_q, enabled_q} <= '0;
   end

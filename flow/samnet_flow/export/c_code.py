@@ -6,13 +6,16 @@ from samnet.host import block, registers
 from samnet.host.registers import Mailbox, Register
 from samnet.saved import SavedNetwork
 from samnet_flow.export.c_coding import coding_files
+from samnet_flow.export.c_recordings import recording_values
 from samnet_flow.export.generated import Files, render
 from samnet_flow.export.register_map import HEADER, register_header
 
 _ADDRESSES = (Register.STATUS, Register.DITHER_STATE, Register.LAYER, Register.SAVED, Register.PARAMETERS)
 _CONSTANTS = {register.name: register.value for register in _ADDRESSES} | {
+    "BUSY": registers.BUSY,
     "UNLOADED": registers.UNLOADED,
     "LEARNED": registers.LEARNED,
+    "REJECTION": registers.REJECTED_RESULT,
 }
 _MAILBOX_CONSTANTS = {register.name: register.value for register in Mailbox} | {
     "CLAIMED": registers.CLAIMED,
@@ -20,7 +23,6 @@ _MAILBOX_CONSTANTS = {register.name: register.value for register in Mailbox} | {
     "ANSWERED": registers.ANSWERED,
     "LAST": registers.LAST,
     "VALID": registers.VALID,
-    "REJECTION": registers.REJECTED_RESULT,
 }
 
 
@@ -41,9 +43,9 @@ def c_files(saved: SavedNetwork, build: Build, mailbox: bool) -> Files:
         "factory_block": block.to_block(saved, saved.network) if build.single_port else b"",
         "classifies": isinstance(targets, ClassScaling),
         "target_ranges": targets.ranges if isinstance(targets, RegressionScaling) else (),
-    }
+    } | recording_values(shape, saved.coding)
     names = ["samnet_network.h", "samnet_network.c", "samnet_block.inc", "example.c"]
-    names += ["samnet_mailbox.inc"] * mailbox
+    names += ["samnet_mailbox.inc"] * mailbox + ["samnet_sequence.inc"] * shape.frames
     return {
         HEADER: register_header(shape.parameters, mailbox),
         **coding_files(shape, saved.coding),

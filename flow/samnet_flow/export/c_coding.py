@@ -16,7 +16,9 @@ from samnet.data.coding import Coding, Ramp
 from samnet.data.cycles import FARTHEST, PERIODS, Wave
 from samnet.data.inputs import Category, Measure
 from samnet.data.ranges import Range, corners, interpolate
+from samnet.data.recordings.forms import FINE
 from samnet.reference.nfr import to_codes
+from samnet_flow.export.c_recordings import recording_values
 from samnet_flow.export.generated import Files, c_string, render
 from samnet_flow.export.readings import MISSING, Unit, column_unit, number_unit, thresholds
 
@@ -32,13 +34,19 @@ class _Input(NamedTuple):
 def coding_files(shape: Shape, coding: Coding) -> Files:
     columns, targets = coding.inputs.used, coding.targets
     sources = [(place, part) for place, _, part in coding.inputs.sources()]
-    inputs = [_Input(*sources[ramp.source], ramp) for ramp in coding.ramps]
+    # A moment of a recording is coded as a row with no ramps and fine levels. Its ramps come after the form.
+    ramps, levels = ((), FINE) if coding.form else (coding.ramps, shape.input_levels)
+    inputs = [_Input(*sources[ramp.source], ramp) for ramp in ramps]
     inputs = inputs or [_Input(*source, None) for source in sources]
     scales = targets.scales if isinstance(targets, RegressionScaling) else []
     units, target_units = [*map(column_unit, columns)], [*map(number_unit, scales)]
     marks = np.array(coding.inputs.format.missing_values)
     values = {
         "shape": shape,
+        "levels": levels,
+        "channels": len(inputs),
+        "coder": "samnet_levels" if coding.form else "samnet_input_codes",
+        "coded_count": "SAMNET_CHANNELS" if coding.form else "SAMNET_INPUTS",
         "columns": columns,
         "units": units,
         "target_units": target_units,
@@ -49,8 +57,8 @@ def coding_files(shape: Shape, coding: Coding) -> Files:
         "waves": list(dict.fromkeys((i.column, i.part) for i in inputs if isinstance(i.part, Wave))),
         "marks": marks[np.isfinite(marks)].tolist(),
     }
-    values |= _for_doubles(columns, inputs, scales) | {"ramped": bool(coding.ramps), "farthest": FARTHEST}
-    values |= _for_integers(shape, columns, inputs, values["waves"], marks)
+    values |= _for_doubles(columns, inputs, scales) | {"ramped": bool(ramps), "farthest": FARTHEST}
+    values |= _for_integers(levels, columns, inputs, values["waves"], marks) | recording_values(shape, coding)
     if isinstance(targets, RegressionScaling):
         values |= _for_integer_targets(shape.output_levels, targets)
     return {name: render(name, **values) for name in ("samnet_coding.h", "samnet_coding.inc")}
@@ -89,13 +97,13 @@ def _for_doubles(
 
 
 def _for_integers(
-    shape: Shape,
+    levels: int,
     columns: list[Measure | Category],
     inputs: list[_Input],
     waves: list[tuple[int, Wave]],
     marks: np.ndarray,
 ) -> dict[str, Any]:
-    levels, units = shape.input_levels, [*map(column_unit, columns)]
+    units = [*map(column_unit, columns)]
     tables: dict[tuple[int, ...], int] = {}
 
     def code(unit: np.ndarray, ramp: Ramp | None) -> np.ndarray:

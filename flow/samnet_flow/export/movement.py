@@ -38,7 +38,7 @@ def by_input(origin: SavedNetwork, after: Network) -> list[Moved]:
     sources = [ramp.source for ramp in coding.ramps] or range(coding.width)
     varies = [ramp != ALWAYS_ON for ramp in coding.ramps] or True
     senders = np.repeat(np.where(varies, sources, -1), before.shape.input_nc)
-    old, new, names = before.layers[0][:, :-1], after.layers[0][:, :-1], coding.inputs.names
+    old, new, names = before.layers[0][:, :-1], after.layers[0][:, :-1], coding.feature_names
     parts = [
         _moved(names[source], old[:, senders == source], new[:, senders == source], before)
         for source in np.unique(senders[senders >= 0])

@@ -158,8 +158,7 @@ def scaled_features(features: np.ndarray) -> np.ndarray:
 
 
 def _require_lengths(rows: Recordings, form: Stream, shape: Shape) -> None:
-    """A sequence must outlast the settling, and end before an output's tally could be full."""
-    low, high = ((frames + shape.settle + form.lead) * form.pool for frames in (1, shape.largest_tally))
+    low, high = form.moment_limits(shape)
     if (bad := (rows.lengths < low) | (rows.lengths > high)).any():
         n = int(bad.argmax())
         which = "a window" if rows.cutting else f"sample {rows.row_numbers[n]}"

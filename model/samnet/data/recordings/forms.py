@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from samnet.config import Shape
 from samnet.data import stored
 from samnet.data.recordings.samples import covered
 from samnet.data.table import counted
@@ -41,6 +42,11 @@ class Stream:
     def frames(self, lengths: np.ndarray) -> np.ndarray:
         """How many are sent for recordings of these lengths."""
         return lengths // self.pool - self.lead
+
+    def moment_limits(self, shape: Shape) -> tuple[int, int]:
+        """A sequence must outlast the settling, and end before an output's tally could be full."""
+        low, high = ((frames + shape.settle + self.lead) * self.pool for frames in (1, shape.largest_tally))
+        return low, high
 
     def features(self, levels: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Sequences:
         # Frames are laid out by their phase, so that windows share them even if the hop is no whole frame.
