@@ -9,7 +9,7 @@ from samnet.data.coding import Coding, Ramp, scaled_features
 from samnet.data.recordings.forms import TOP, Stream
 from samnet_flow.export.readings import thresholds
 
-_MOST_FLAT_MOMENTS = 2**32 // TOP  # whose levels the C can sum
+_MOST_FLAT_MOMENTS = 2**31 // TOP  # whose levels the C can sum
 
 
 def recording_values(shape: Shape, coding: Coding) -> dict[str, Any]:

@@ -81,7 +81,9 @@ def c_codes(library, suffix, moments, shape):
 
 
 @pytest.mark.parametrize(
-    "form", [Stream(), Stream((1, 4), 5), Stream((2, 5), 3, 5, (2,)), Flat(7), Flat(WINDOW + 5)], ids=repr
+    "form",
+    [Stream(), Stream((1, 4), 5), Stream((2, 5), 3, 5, (2,)), Flat(7), Flat(5, True), Flat(WINDOW + 5, True)],
+    ids=repr,
 )
 def test_the_c_codes_a_recording_as_python_does(logs, tmp_path, form):
     dataset = logs["classification"]
