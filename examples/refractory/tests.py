@@ -18,7 +18,7 @@ class DrivenHard(RandomSequence):
             layer[:, -1] = -self.stimulus.limit
         await self.load(network)
         await self.configure(Settings(reset=0))
-        [result] = await self.exchange(self.stimulus.packet(train=False))
+        [result] = await self.exchange(self.stimulus.held(self.stimulus.inputs(), targets=[]))
 
         spikes = sum(step % 2 == 0 for step in range(shape.settle, shape.steps))
         assert result == [spikes * shape.output_nc] * shape.outputs, "a neuron must rest after each spike"
