@@ -17,7 +17,7 @@ MEASURED_BUILDS = (  # the shape, the variant, and whether its weights are in si
     (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False),
     (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False),
     (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True),
-    (Shape(1, (3,), 2, 2, 3, 3, settle=3, frames=True), "parallel", False),
+    (Shape(1, (3,), 2, 2, 3, 3, settle=0, frames=True), "parallel", False),
 )
 _SINGLE_PORT_LANES = 4  # the most
 _MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size

@@ -78,7 +78,7 @@ class ResetInSequence(FrameSequence):
         sound = [self.frames.sequence(shape.steps + 4, train) for train in (False, True, True)]
         spoilt = self.frames.sequence(shape.settle + 1, True)
         cuts = [
-            (packet, random.randint(1 + shape.outputs + shape.inputs, len(packet) - 2)) for packet in sound
+            (packet, len(packet) - random.randint(2, (shape.steps + 3) * shape.inputs)) for packet in sound
         ]
         cuts += [(sound[-1], 1), (spoilt + [0xFFFF] * (shape.inputs + 9), len(spoilt) + shape.inputs + 1)]
         for packet, beats in random.sample(cuts, len(cuts)):

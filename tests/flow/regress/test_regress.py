@@ -247,7 +247,7 @@ def test_seeds_spread_over_simulators_variants_and_shapes():
     [
         (["--seeds=0"], "--seeds must be from 1"),
         (["--test=EdgesTest"], "need --seed"),
-        (["--seed=1", "--test=Edge"], "unknown test 'Edge'; choose from AccessDuringTrainingTest"),
+        (["--seed=1", "--test=Edge"], "unknown test 'Edge'; choose from AccessDuringSequenceTest"),
         (["--variant=huge"], "unknown variant"),
     ],
 )
