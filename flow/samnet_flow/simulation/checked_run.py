@@ -147,7 +147,7 @@ def _place(job: Job, left: evidence.Evidence | None) -> str:
     epoch, number = divmod(left.trained_before, len(job.inputs))
     epoch += job.start.epoch if job.start else 0
     row = row_order(job.config, job.targets, range(epoch, epoch + 1))[0, number]
-    return f"epoch {epoch + 1}, sample {number + 1} (training row {row + 1}), "
+    return f"epoch {epoch + 1}, sample {number + 1} (training row {job.owners[row] + 1}), "
 
 
 def _failure(error: SimulationError, place: str, steps: int, request: SimRequest) -> SamnetError:
