@@ -60,7 +60,7 @@ def aeon_python() -> Path:
 
 
 def minirocket(python: Path, name: str, seeds: int) -> dict[str, Any]:
-    command = [python, Path(__file__).with_name("sequences_peer.py"), name, str(seeds)]
+    command = [str(python), str(Path(__file__).with_name("sequences_peer.py")), name, str(seeds)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 

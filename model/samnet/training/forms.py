@@ -75,12 +75,7 @@ def _streams(train: Recordings, channels: int, spiking: tuple[int, ...], options
 def _flats(length: int, channels: int, are_spikes: bool) -> dict[Form, bool]:
     """Each, and whether it is a reserve."""
     forms: dict[Form, bool] = {}
-    for features, movement in (
-        (_FEATURES, True),
-        (_FEATURES, False),
-        (_FEATURES // 2, True),
-        (_MANY_FEATURES, False),
-    ):
+    for features, movement in ((_FEATURES, True), (_FEATURES, False), (_MANY_FEATURES, False)):
         pieces = min(features // channels // (1 + movement), length // (1 + movement))
         if pieces or not movement:
             forms.setdefault(Flat(max(pieces, 1), movement), are_spikes or features > _FEATURES)
