@@ -153,7 +153,8 @@ def test_a_new_log_at_another_rate_is_refused():
 def parts(dataset):
     """The test split, then every fold."""
     yield dataset.train, dataset.test
-    assert len(found := folds(dataset, 0)) > 1
+    found = folds(dataset, 0)
+    assert len(found) > 1
     for kept, held in found:
         yield dataset.train.take(kept), dataset.train.take(held)
 
