@@ -1,34 +1,37 @@
 """A whole mutation run: sample, test, and look into what survives."""
 
 import os
-import shutil
-import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from samnet.config import Shape
-from samnet.hardware.variants import Variant
+from samnet.hardware.build import Build
 from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.mutation import equivalence, judge, netlist
+from samnet_flow.mutation.divergence import diverge
+from samnet_flow.mutation.graph import Graph
 from samnet_flow.mutation.judge import Fate
-from samnet_flow.mutation.netlist import Mutant, Subject
+from samnet_flow.mutation.netlist import Mutant
 from samnet_flow.simulation.sources import rtl_sources
 
-# Small, yet with two hidden layers, rows that end in mid-word, potentials that can saturate, and a window
-# long enough for a trace to reach its top bit.
-SUBJECTS = (
-    Subject(Variant("folded", lanes=3), Shape(2, (5, 4), 2, 2, 2, 9, 16, 18, 20)),
-    Subject(Variant("parallel", lanes=0), Shape(2, (3, 2), 2, 2, 1, 9, 16, 18, 20)),
-)
+# Small, yet with layers that end in mid-block, potentials that can saturate, and samples long enough for a
+# trace to reach its top bit.
+CORES = {
+    "folded": Build(Shape(2, (5,), 2, 3, 2, 7, 14, 16, 18, settle=9), lanes=2, single_port=True),
+    "folded-deep": Build(Shape(2, (5, 4), 2, 2, 2, 9, 16, 18, 20), lanes=3),
+    "parallel": Build(Shape(2, (3, 2), 2, 2, 1, 9, 16, 18, 20), lanes=0),
+}
 
 
 @dataclass
 class Trial:
     """One build of the core, its mutants, and what has become of them so far."""
 
-    subject: Subject
+    name: str
+    core: Build
     folder: Path
     mutants: list[Mutant]
     fates: dict[int, Fate] = field(default_factory=dict)
@@ -39,43 +42,22 @@ class Trial:
 
 
 def run_campaign(
-    out: Path, count: int, sampling_seed: int, test_seeds: int, jobs: int | None, subjects: Sequence[Subject]
+    out: Path, count: int, sampling_seed: int, test_seeds: int, jobs: int | None, cores: Mapping[str, Build]
 ) -> list[Trial]:
     trials = []
-    for index, subject in enumerate(subjects):
-        folder = out.absolute() / subject.variant.name
-        for ours in ("tests", "equivalence"):
-            shutil.rmtree(folder / ours, ignore_errors=True)
-        share = len(range(index, count, len(subjects)))
-        trials.append(
-            Trial(subject, folder, netlist.sample(subject, rtl_sources(), share, sampling_seed, folder))
-        )
-        netlist.build(trials[-1].mutants, folder)
-        print(
-            f"planted {len(trials[-1].mutants)} mutants in the {subject.variant.name} core, {subject.shape}"
-        )
+    for index, (name, core) in enumerate(cores.items()):
+        folder, share = out.absolute() / name, len(range(index, count, len(cores)))
+        mutants = netlist.sample(core, rtl_sources(), share, sampling_seed, folder)
+        netlist.plant(mutants, folder)
+        trials.append(Trial(name, core, folder, mutants))
+        print(f"planted {len(mutants)} mutants in the {name} core, {core.shape}", flush=True)
 
     _test(trials, 0, jobs)
-    survivors = [(trial, mutant) for trial in trials for mutant in trial.alive]
-    for (trial, mutant), proved in run_tasks(_prove, survivors, jobs=jobs):
-        if proved:
-            trial.fates[mutant.number] = Fate("equivalent")
-    _tell("after the proofs", trials)
+    _prove(trials, jobs)
     for seed in range(1, test_seeds):
         if any(trial.alive for trial in trials):
             _test(trials, seed, jobs)
-    for trial in trials:
-        excuse(trial)
     return trials
-
-
-def excuse(trial: Trial) -> None:
-    """Marks the survivors that harmless.toml accounts for."""
-    entries = tomllib.loads((netlist.HDL / "harmless.toml").read_text(encoding="utf-8"))["mutant"]
-    reasons = {(e["variant"], e["source"], e["signal"], e["change"]): e["reason"] for e in entries}
-    for mutant in trial.alive:
-        if reason := reasons.get((trial.subject.variant.name, mutant.source, mutant.signal, mutant.change)):
-            trial.fates[mutant.number] = Fate("harmless", reason)
 
 
 def tally(trials: Sequence[Trial]) -> Counter[str]:
@@ -96,12 +78,23 @@ def _test(trials: Sequence[Trial], seed: int, jobs: int | None) -> None:
 def _run_batch(batch: tuple[Trial, list[int], int]) -> dict[int, Fate]:
     trial, numbers, seed = batch
     run_dir = trial.folder / "tests" / f"seed{seed}-from{numbers[0]}"
-    return judge.run_tests(trial.subject, trial.folder / netlist.MUTANTS, numbers, seed, run_dir)
+    return judge.run_tests(trial.core, trial.folder / netlist.MUTANTS, numbers, seed, run_dir)
 
 
-def _prove(survivor: tuple[Trial, Mutant]) -> bool:
-    trial, mutant = survivor
-    return equivalence.is_equivalent(mutant, trial.folder)
+def _prove(trials: Sequence[Trial], jobs: int | None) -> None:
+    for trial in filter(lambda trial: trial.alive, trials):
+        graph = netlist.as_graph(trial.alive, trial.folder)
+        seen = diverge(graph, trial.core.shape, [mutant.number for mutant in trial.alive])
+        hopeful = [(number, found.registers) for number, found in seen.items() if not found.at_pins]
+        for (number, _), proved in run_tasks(partial(_prove_one, graph, trial.folder), hopeful, jobs=jobs):
+            if proved:
+                trial.fates[number] = Fate("equivalent")
+    _tell("after the proofs", trials)
+
+
+def _prove_one(graph: Graph, folder: Path, survivor: tuple[int, frozenset[int]]) -> bool:
+    number, differing = survivor
+    return equivalence.is_equivalent(graph, number, differing, folder / "equivalence" / str(number))
 
 
 def _tell(when: str, trials: Sequence[Trial]) -> None:

@@ -6,26 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import samnet_tb
-from samnet.config import Shape
-from samnet.hardware.variants import Variant
+from samnet.hardware.build import Build
+from samnet_flow.mutation.graph import Graph
+from samnet_flow.proofs import abc
+from samnet_flow.simulation.sources import CORE, RTL
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 
 HDL = Path(samnet_tb.__file__).with_name("mutation")
-TAPPED_CORE = HDL / "tapped_core.sv"
-ORIGINAL, MUTANTS = "original.il", "mutants.v"
+ORIGINAL, MUTANTS, GRAPH = "original.il", "mutants.v", "mutants.aag"
+
+# The core as the bench sees it, with its trace port and its assertions. Neither of them is mutated.
+_CHECKED = ("-D SAMNET_TRACE", "--no-synthesis-define")
+_AS_BUILT = ("chformal -remove", "delete -output o:trace_*", "opt_clean")
+_TIDYING = ("opt -nosdff -nodffe", "wreduce", "opt -nosdff -nodffe", "check -assert")
 
 # A fault in a clock, or in a memory's first contents, has no counterpart in the source.
 _LEFT_OUT = re.compile(r"-port (CLK|ARST)\b")
-
-
-@dataclass(frozen=True)
-class Subject:
-    variant: Variant
-    shape: Shape
-
-    @property
-    def parameters(self) -> dict[str, int]:
-        return self.variant.rtl_parameters(self.shape)
 
 
 @dataclass(frozen=True)
@@ -44,16 +40,15 @@ class Mutant:
         return f"{options['port']}[{options['portbit']}] {how[options['mode']]}"
 
 
-def sample(subject: Subject, sources: Sequence[Path], count: int, seed: int, folder: Path) -> list[Mutant]:
+def sample(core: Build, sources: Sequence[Path], count: int, seed: int, folder: Path) -> list[Mutant]:
     """Also writes ORIGINAL: the core at word level, without the logic that nothing uses."""
-    reading = read_command("tapped_core", [*sources, TAPPED_CORE], subject.parameters, folder)
-    tidying = ["opt -nosdff -nodffe", "wreduce", "opt -nosdff -nodffe", "check -assert"]
-    run_yosys([reading, *tidying, f"write_rtlil {ORIGINAL}"], "reading the core", folder)
+    reading = read_command(CORE, sources, core.rtl_parameters(), folder, _CHECKED)
+    run_yosys([reading, *_TIDYING, f"write_rtlil {ORIGINAL}"], "reading the core", folder)
     lines: list[str] = []
     asked = count
     while len(lines) < count:
         listing = f"mutate -list {asked} -seed {seed} -o mutations.ys t:$meminit_v2 %n"
-        run_yosys([f"read_rtlil {ORIGINAL}", listing], "sampling mutations", folder)
+        run_yosys([f"read_rtlil {ORIGINAL}", *_AS_BUILT, listing], "sampling mutations", folder)
         listed = (folder / "mutations.ys").read_text(encoding="utf-8").splitlines()
         lines = [line for line in listed if not _LEFT_OUT.search(line)]
         if len(listed) < asked:  # there are no more
@@ -62,22 +57,38 @@ def sample(subject: Subject, sources: Sequence[Path], count: int, seed: int, fol
     return [_parse(number, line) for number, line in enumerate(lines, 1)]
 
 
-def build(mutants: Sequence[Mutant], folder: Path) -> Path:
+def plant(mutants: Sequence[Mutant], folder: Path) -> None:
+    """Writes MUTANTS, for the simulator."""
+    counter = "$driver$u_native.gen_counter[{0}].u_counter.count_o"
     commands = [
         f"read_rtlil {ORIGINAL}",
         *(f"{mutant.command} -ctrl mutant 16 {mutant.number}" for mutant in mutants),
-        "cd tapped_core",
-        *(f"rename $driver$u_core.gen_counter[{n}].u_counter.count_o counter{n}" for n in range(4)),
+        *(f"cd {CORE}", *(f"rename {counter.format(n)} counter{n}" for n in range(4))),
         *("expose -evert -sep _ c:counter?", "cd"),
-        *("rename tapped_core mutants", "opt_clean -purge", f"write_verilog -noattr {MUTANTS}"),
+        *(f"rename {CORE} mutants", "opt_clean -purge", f"write_verilog -sv -noattr {MUTANTS}"),
     ]
     run_yosys(commands, "planting mutations", folder)
-    return folder / MUTANTS
+
+
+def as_graph(mutants: Sequence[Mutant], folder: Path) -> Graph:
+    """These mutants inside any_host.sv, for the proofs."""
+    commands = [
+        f"read_rtlil {ORIGINAL}",
+        *(f"{mutant.command} -ctrl mutant 16 {mutant.number}" for mutant in mutants),
+        *(*_AS_BUILT, f"rename {CORE} mutants"),
+        read_command("any_host", [RTL / "samnet_pkg.sv", HDL / "any_host.sv"], {}, folder),
+        *("hierarchy -top any_host", "flatten", "memory_collect", "memory_map"),
+        "setundef -zero -undriven -init",  # as in an FPGA, and in Verilator
+        *abc.TO_GATES,
+        f"write_aiger -ascii -symbols -zinit -no-startoffset {GRAPH}",
+    ]
+    run_yosys(commands, "turning the survivors into gates", folder)
+    return Graph.read(folder / GRAPH)
 
 
 def _parse(number: int, line: str) -> Mutant:
     command = re.split(r" -(?:wire|src) ", line)[0]
     wire = re.search(r"-wire (\S+) -wirebit (\d+)", line)
-    signal = f"{wire[1].removeprefix('u_core.')}[{wire[2]}]" if wire else ""
+    signal = f"{wire[1].removeprefix('u_native.')}[{wire[2]}]" if wire else ""
     source = re.search(r"(\w+\.sv:\d+)", line)
     return Mutant(number, command, signal, source[1] if source else "")

@@ -15,7 +15,7 @@ from samnet.reference.trainer import ReferenceTrainer
 from samnet_tb.core_tests import directed_tests, random_tests, register_tests  # noqa: F401  (once, for all forks)
 from samnet_tb.env import bench
 
-SELECT_FILE = "mutant.hex"  # mutation/tapped_core.sv reads it
+SELECT_FILE = "mutant.hex"  # mutation/mutated_core.sv reads it
 _CPU_SECONDS = 300  # for one mutant, should it keep the bench busy for ever
 
 

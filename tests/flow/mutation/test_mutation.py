@@ -1,22 +1,44 @@
-"""A kill is a failed check and nothing else, and a mutant that can be killed is never proved equivalent."""
+"""A kill is a failed check and nothing else, and a mutant that a host can see is never proved equivalent."""
 
-import tomllib
+import json
 
 import pytest
 
 from samnet.config import Shape
-from samnet.hardware.variants import VARIANTS
+from samnet.hardware.build import Build
+from samnet_flow.cli import main
 from samnet_flow.mutation import campaign, equivalence, judge, netlist
+from samnet_flow.mutation.divergence import diverge
+from samnet_flow.mutation.graph import Graph
 from samnet_flow.mutation.judge import Fate
+
+TINY = Build(Shape(1, (2,), 1, 1, 1, 2, 12, 14, 16), lanes=1)
 
 
 def test_a_small_campaign(tmp_path):
-    subject = netlist.Subject(VARIANTS["tiny"], Shape(1, (2,), 1, 1, 1, 2, 12, 14, 16))
-    (trial,) = campaign.run_campaign(tmp_path, 4, 1, 1, 1, [subject])
+    (trial,) = campaign.run_campaign(tmp_path, 4, 1, 1, 1, {"tiny": TINY})
     killed = [mutant for mutant in trial.mutants if trial.fates[mutant.number].status == "killed"]
     assert killed and not campaign.tally([trial])["error"]
-    assert not equivalence.is_equivalent(killed[0], trial.folder)
-    assert equivalence.is_equivalent(netlist.Mutant(99, "mutate -mode none", "", ""), trial.folder)
+
+    graph = netlist.as_graph(killed, trial.folder)
+    seen = diverge(graph, TINY.shape, [0, *(mutant.number for mutant in killed)])
+    assert seen[0] == (False, set())
+    visible = next(number for number, found in seen.items() if found.at_pins)
+    assert not equivalence.is_equivalent(graph, visible, seen[visible].registers, tmp_path)
+
+
+def pipeline(shows_only_valid_data):
+    """`data` is loaded with `valid`, or in every clock by mutant 1."""
+    mutant, valid, value, valid_q, data_q, loads_not, new, old, next_not, shown = range(2, 22, 2)
+    gates = [(mutant ^ 1, valid ^ 1), (loads_not ^ 1, value), (loads_not, data_q), (new ^ 1, old ^ 1)]
+    gates.append((data_q, valid_q if shows_only_valid_data else 1))
+    return Graph({"mutant": [1]}, 3, [valid, next_not ^ 1], ["valid", "data"], gates, [shown])
+
+
+@pytest.mark.parametrize("guess", [set(), {1}, {0, 1}])
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_proof_does_not_rest_on_the_guess_of_what_differs(tmp_path, guess, hidden):
+    assert equivalence.is_equivalent(pipeline(hidden), 1, frozenset(guess), tmp_path) == hidden
 
 
 @pytest.mark.parametrize(
@@ -35,13 +57,14 @@ def test_only_a_failed_check_is_a_kill(tmp_path, second_test, status):
     assert judge.read_fate(tmp_path, ["A", "B"]).status == status
 
 
-def test_a_reason_excuses_only_its_own_survivor(tmp_path):
-    entry = tomllib.loads((netlist.HDL / "harmless.toml").read_text())["mutant"][0]
-    assert entry["change"] == "Y[0] stuck at 0"
-    mutants = [
-        netlist.Mutant(number, f"mutate -mode {mode} -port Y -portbit 0", entry["signal"], entry["source"])
-        for number, mode in enumerate(["const0", "const1", "const0"])
-    ]
-    trial = campaign.Trial(campaign.SUBJECTS[0], tmp_path, mutants, {1: Fate("survived"), 2: Fate("error")})
-    campaign.excuse(trial)
-    assert [trial.fates[number].status for number in range(3)] == ["harmless", "survived", "error"]
+@pytest.mark.parametrize(
+    ("others", "score", "exit_status"),
+    [(["equivalent", "survived"], 0.99, 0), (["error", "survived"], 99 / 101, 1)],
+)
+def test_only_a_proof_excuses_a_mutant(tmp_path, monkeypatch, others, score, exit_status):
+    fates = dict(enumerate(map(Fate, ["killed"] * 99 + others)))
+    mutants = [netlist.Mutant(number, "mutate -mode inv -port Y -portbit 0", "", "") for number in fates]
+    trial = campaign.Trial("tiny", TINY, tmp_path, mutants, fates)
+    monkeypatch.setattr(campaign, "run_campaign", lambda *_: [trial])
+    assert main(["mutate", f"--out={tmp_path}"]) == exit_status
+    assert json.loads((tmp_path / "mutants.json").read_text())["scores"]["not_equivalent"] == score
