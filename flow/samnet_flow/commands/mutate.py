@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
     from samnet_flow.mutation.campaign import CORES, run_campaign, tally
     from samnet_flow.outputs import OutputFolder
 
-    for option, lowest, highest in (("mutants", 3, 10_000), ("seed", 1, 2**31 - 1), ("seeds", 1, 1000)):
+    for option, lowest, highest in (("mutants", 4, 10_000), ("seed", 1, 2**31 - 1), ("seeds", 1, 1000)):
         if not lowest <= getattr(args, option) <= highest:
             raise SamnetError(f"--{option} must be from {lowest} to {highest:,}")
     cores = {name: core for name, core in CORES.items() if name.startswith(args.variant or "")}

@@ -13,8 +13,8 @@ from samnet_flow.mutation.graph import Builder, Graph
 from samnet_flow.proofs import abc
 
 _ROUNDS = 8
-_SECONDS = 20  # for each round
-_SCRIPT = f"scleanup; dc2; pdr -nct -T {_SECONDS}"
+_SECONDS = 30  # for each round
+_SCRIPT = f"scleanup; dc2; pdr -yt -T {_SECONDS}"
 
 
 def is_equivalent(graph: Graph, mutant: int, differing: frozenset[int], folder: Path) -> bool:

@@ -13,12 +13,8 @@ from samnet_flow.simulation.results import read_outcomes
 from samnet_flow.simulation.sources import RTL
 from samnet_tb.env import bench
 
-_MODULES = (
-    "mutation.forks",
-    "core_tests.random_tests",
-    "core_tests.register_tests",
-    "core_tests.directed_tests",
-)
+_MODULES = ("random_tests", "register_tests", "subtle_tests", "directed_tests")
+_FRAME_MODULES = ("frame_tests", "long_tests")
 _BENCH_ASSERTION = re.compile(r"%(?:Error|Fatal).*Assertion failed in \S*samnet_bench(\S*): (.*)")
 # An outcome's message starts with the exception's name, unless that is an assertion.
 _CRASH = re.compile(r"(?!Mismatch)[A-Z]\w*(Error|Exception|Failure|Exit)\b")
@@ -34,12 +30,13 @@ def run_tests(
     core: Build, netlist: Path, mutants: Sequence[int], seed: int, run_dir: Path
 ) -> dict[int, Fate]:
     """Raises unless the same build, with the same seed, passes every test without a mutation."""
+    modules = [*_MODULES, *(_FRAME_MODULES if core.shape.frames else ())]
     try:
         baseline = launch(
             "verilator",
             bench.TOPLEVEL,
             [RTL / "samnet_pkg.sv", netlist, HDL / "mutated_core.sv", *bench.SOURCES],
-            ",".join(f"samnet_tb.{module}" for module in _MODULES),
+            ",".join(["samnet_tb.mutation.forks", *(f"samnet_tb.core_tests.{name}" for name in modules)]),
             public=["samnet_counter"],
             run_dir=run_dir,
             parameters=core.rtl_parameters(),

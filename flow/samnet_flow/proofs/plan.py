@@ -86,6 +86,7 @@ PROOFS = (
     _core("axi-folded", "formal_axi", Lanes=1, Outputs=2),
     _core("axi-parallel", "formal_axi", Lanes=0, Outputs=2, Tc=2),
     _core("hold-parallel", "formal_native", Lanes=0, Followed=1),
+    _core("hold-frames", "formal_native", Lanes=0, Hidden1=1, Frames=1),
     _core("hold-deep", "formal_native", Lanes=1, Hidden1=1, Hidden2=1),
     _core("hold-single-port", "formal_native", Lanes=1, SinglePort=1, Settle=0, Followed=1 << 13),
     _core("hold-folded", "formal_native", Lanes=2, Followed=1),

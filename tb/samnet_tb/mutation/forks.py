@@ -33,7 +33,9 @@ def _become(mutant: int) -> None:
 def _fork_mutants() -> int:
     """Returns, in each process, the mutant that it is to test."""
     shape = bench.built_shape()
-    ReferenceTrainer(shape).run_recorded(np.zeros(shape.inputs, np.uint16))
+    ReferenceTrainer(shape).run_recorded(
+        np.zeros((1, shape.inputs) if shape.frames else shape.inputs, np.uint16)
+    )
     for mutant in map(int, os.environ["SAMNET_MUTANTS"].split()):
         if not (child := os.fork()):
             _become(mutant)

@@ -1,0 +1,68 @@
+"""Tests for faults that seldom or never change a result, and so get past the others."""
+
+import random
+
+import numpy as np
+import pyuvm
+
+from samnet.config import FEEDBACK_FRAC_BITS, RATES, LayerSettings, Rule, Settings
+from samnet.host.registers import LAYERS, Register
+from samnet_tb.core_tests.sequences import RandomSequence
+from samnet_tb.core_tests.stimulus import Packet
+from samnet_tb.env.environment import CoreTest
+
+
+class FineFeedback(RandomSequence):
+    async def body(self) -> None:
+        stimulus, unit = self.stimulus, self.stimulus.one >> FEEDBACK_FRAC_BITS
+        rule = Rule(timed_errors=True, fixed_level=False, binary_teacher=False)
+        # The weights stay as they are, and each error shows in a threshold.
+        slowly = (LayerSettings(True, RATES[-1], 12),) * len(LAYERS)
+        for bits in range(1, 13):
+            network, size = stimulus.lively().network, min(unit << bits - 1, stimulus.limit)
+            for layer in network.layers[1:]:
+                layer.flat = [random.randrange(-size, size) for _ in range(layer.size)]
+            await self.load(network)
+            await self.configure(Settings(rule, 32, 255, 2**bits - 1, slowly))
+            await self.exchange_batch(np.array([stimulus.packet() for _ in range(8)], np.uint16))
+
+
+class SameClocks(RandomSequence):
+    """The scoreboard checks values and not clocks, so it would pass a core that is merely slow at times."""
+
+    async def body(self) -> None:
+        scenario = self.learning_everywhere()
+        packet = self.stimulus.packet(train=False)
+        await self.load(scenario.network)
+        await self.env.reset(1)
+        neuron_settings = await self.read(Register.NEURON)
+        clocks = {"a reset": await self._clocks(packet), "itself": await self._clocks(packet)}
+        await self.exchange([0xFFFF])
+        clocks["a rejection"] = await self._clocks(packet)
+        await self.configure(scenario.settings)
+        await self.exchange(*scenario.packets)
+        await self.load(scenario.network)
+        await self.write(Register.NEURON, neuron_settings)
+        clocks["learning"] = await self._clocks(packet)
+        assert len(set(clocks.values())) == 1, f"one inference's clocks depend on what it follows: {clocks}"
+
+    async def _clocks(self, packet: Packet) -> int:
+        totals = self.env.scoreboard.totals
+        before = totals.inference_clocks
+        await self.exchange(packet)
+        assert totals.inference_clocks > before
+        return totals.inference_clocks - before
+
+
+@pyuvm.test()
+class FineFeedbackTest(CoreTest):
+    """Feedback and level are of one size, at each size in turn, so that their lowest bits decide errors."""
+
+    sequence = FineFeedback
+
+
+@pyuvm.test()
+class SameClocksTest(CoreTest):
+    """An inference takes the same number of clocks, whatever the core did before it."""
+
+    sequence = SameClocks
