@@ -24,7 +24,7 @@ class FineFeedback(RandomSequence):
                 layer.flat = [random.randrange(-size, size) for _ in range(layer.size)]
             await self.load(network)
             await self.configure(Settings(rule, 32, 255, 2**bits - 1, slowly))
-            await self.exchange_batch(np.array([stimulus.packet() for _ in range(8)], np.uint16))
+            await self.exchange_batch([np.array(stimulus.packet(), np.uint16) for _ in range(8)])
 
 
 class SameClocks(RandomSequence):
