@@ -28,7 +28,7 @@ def build_board(
     with folder.claimed():
         (build, layout), mhz, routed = fit(network, settings, choices, core, work)
         pack_bitstream(routed, work / BITSTREAM)
-        rows = len(STORE) // (shape.inputs + shape.outputs) * layout.store
+        rows = len(STORE) // (shape.inputs + shape.outputs) * (layout.store and not shape.frames)
         figures = {
             "shape": str(shape),
             "variant": f"folded:{build.lanes}" if build.lanes else "parallel",
@@ -42,7 +42,8 @@ def build_board(
         }
         text = f"{json.dumps(figures, indent=2)}\n"
         folder.write({BITSTREAM: (work / BITSTREAM).read_bytes(), FIGURES: text.encode()})
-    memory = f"stores {rows:,} rows" if layout.store else "powers up without weights, which --port loads"
+    samples = "takes sequences of any length" if shape.frames else f"stores {rows:,} rows"
+    memory = samples if layout.store else "powers up without weights, which --port loads"
     print(
         f"{shape} on {figures['variant']}: "
         f"{figures['logic_cells']:,} of {DEVICE.capacity.lut4:,} logic cells, "

@@ -17,7 +17,7 @@ from samnet_flow.simulation.compiled_core import open_library
 from samnet_flow.simulation.sources import rtl_sources
 from samnet_tb.env.evidence import Evidence
 from tests import frames
-from tests.flow.simulation.test_sim import planted
+from tests.flow.simulation.test_sim import metrics_of, planted
 from tests.frames import SHAPE
 
 
@@ -43,6 +43,18 @@ def test_the_bench_checks_every_step_of_sequences_and_streams(sources, tmp_path,
     assert bench.totals["inferences"] == 3 + 1
     assert bench.totals["steps"] - bench.totals["training_steps"] == 1 + 4 + 7 + 14
     assert Evidence.load(tmp_path).differed_ns == 0
+
+
+def test_sim_ends_on_the_weights_of_train(tmp_path):
+    random = np.random.default_rng(0)
+    labels, lengths = np.arange(10) % 2, random.integers(6, 10, size=10)
+    np.savez(tmp_path / "a.npz", X=random.normal(labels, 1, (9, 1, 10)).T, y=labels, lengths=lengths)
+    options = [str(tmp_path / "a.npz"), "--sequence", "--form=stream", "--hidden=3", "--tc=3", "--epochs=1"]
+    model = metrics_of(tmp_path / "model", "train", *options)
+    rtl = metrics_of(tmp_path / "rtl", "sim", *options, "--simulator=icarus")
+    for key in ("weights_sha256", "train", "test", "steps"):
+        assert rtl[key] == model[key]
+    assert rtl["steps_checked"] > rtl["steps"] == pytest.approx(rtl["clocks"] / rtl["clocks_per_step"])
 
 
 FAULTS = {
