@@ -97,6 +97,7 @@ def load_dataset(
     elif coding:
         table = classic_table(name) if name in CLASSIC_LOADERS else None
         dataset = _as_trained(table or _read_like(source, coding, skip_rows), coding, test is None, seed)
+        windows.columns(dataset.train)
     elif sequence or (Path(source).suffix.lower() == ".ts" and not window):
         recordings, stated = _read_recordings(source, missing, skip_rows)
         dataset = _fitted_recordings(recordings, target, ignore, task or stated, test is None, seed)
@@ -127,7 +128,8 @@ def read_rows(
     For a network of sequences, each row is a recording or a window.
     """
     name = source.lower() if isinstance(source, str) else ""
-    coding = coding and _cut_anew(coding, windows or Windows())
+    windows = windows or Windows()
+    coding = coding and _cut_anew(coding, windows)
     if name in BUILTIN_NAMES and skip_rows:
         raise SamnetError(f"--skip-rows is for files, and {name} is built in")
     if name in PAPER_TASKS:
@@ -142,8 +144,9 @@ def read_rows(
     table = read_file(source, expected)
     if not coding.cutting:
         return table
-    notes = list(table.notes)
-    return replace(cut(_named_as_trained(table, coding.inputs), coding.cutting, notes), notes=tuple(notes))
+    log, notes = _named_as_trained(table, coding.inputs), list(table.notes)
+    windows.columns(log)
+    return replace(cut(log, coding.cutting, notes), notes=tuple(notes))
 
 
 def _cut_anew(coding: Coding, windows: Windows, sequence: bool = False) -> Coding:
@@ -185,8 +188,8 @@ def _fitted_recordings(
     _require_targets(recordings)
     names = [recordings.names[i] for i in dict.fromkeys(recordings.find(target or recordings.names))]
     lengths, channels = recordings.lengths, counted(len(recordings.moments.names), "channel")
-    span = f"{lengths.min():,}" + (f" to {lengths.max():,}" if np.ptp(lengths) else "")
-    notes = [f"{recordings.source}: {counted(len(recordings), 'sequence')} of {channels} and {span} moments"]
+    span = (f"{lengths.min():,} to " if np.ptp(lengths) else "") + counted(lengths.max(), "moment")
+    notes = [f"{recordings.source}: {counted(len(recordings), 'sequence')} of {channels} and {span}"]
     train, held_out, targets = _split(
         _with_targets(recordings, names, notes), names, task, split, seed, notes
     )
@@ -211,7 +214,7 @@ def _fitted(
 ) -> Dataset:
     notes = list(table.notes)
     ignored, insisted = table.find(ignore), table.find(use)
-    marking = table.find(name for name in (windows.group, windows.time) if name)
+    marking = windows.columns(table)
     positions = _choose_targets(table, target, ignored if target else ignored + marking)
     if both := [table.names[i] for i in insisted if i in (*ignored, *positions)]:
         raise SamnetError(f"--use names {listing(both)}, which is a target or is ignored")
@@ -348,7 +351,7 @@ def _hold_out[T: Table](
                 f"held out {len(tested):,} of {len(table):,} windows for testing ({how}); or give --test"
             )
             return table.take(kept), table.take(tested)
-        notes.append(f"no windows held out for testing: {len(table):,} are too few to leave a margin")
+        notes.append("no windows held out for testing: the log is too short to leave a margin")
         return table, None
     order = np.random.default_rng(seed).permutation(len(table))
     if classes is not None:

@@ -129,6 +129,7 @@ def test_a_log_from_training_to_prediction(capsys, monkeypatch, form):
     rows = predict(capsys, "run", "log.csv", "--hop", "60")
     assert rows[0] == ["end_row", "run", "time", "pitch"]
     assert rows[1:4] == [["41", "0", "3.9", "low"], ["101", "0", "9.9", "low"], ["141", "1", "3.9", "high"]]
+    assert "no column 'rnu'" in refusal(capsys, "predict", "run", "log.csv", "--group", "rnu")
     again = train("log.csv", "--from", "run", "--epochs", "0", out="again")
     assert (again["test"], again["weights_sha256"]) == (metrics["test"], metrics["weights_sha256"])
     assert "trained with 40" in refusal(capsys, "train", "log.csv", "--from=run", "--window=9", "--out=no")

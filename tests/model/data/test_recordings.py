@@ -88,6 +88,9 @@ def test_a_bad_ts_file_is_refused(text, problem):
 
 
 def test_bad_arrays_are_refused():
+    np.savez("a.npz", x=np.array([np.ones(2), np.ones(3)], object), y=[0, 1])
+    with pytest.raises(SamnetError, match="x cannot be ragged"):
+        load_dataset("a.npz", sequence=True)
     with pytest.raises(SamnetError, match="sample 1 is ragged: its channels have from 1 to 3"):
         from_arrays(np.array([[[1, 2, 3], [1, np.nan, np.nan]]]))
     with pytest.raises(SamnetError, match="from 1 to 3, not 4"):
@@ -135,7 +138,7 @@ def test_no_window_crosses_a_group_even_if_groups_take_turns():
         ({"window": 1}, "from 2 up"),
         ({"hop": 2}, "--hop needs --window"),
         ({"window": 5, "sequence": True}, "does not go with --sequence"),
-        ({"sequence": True}, "use --window"),
+        ({"sequence": True}, "trained with --window"),
     ],
 )
 def test_a_log_that_cannot_be_cut_is_refused(options, problem):

@@ -21,11 +21,15 @@ def read_recordings(path: str | Path) -> tuple[Recordings, Task | None]:
         if path.suffix.lower() not in SUFFIXES:
             raise SamnetError(
                 f"{path}: whole sequences are read from .npz and .ts files. "
-                "To train on a log with one row a moment, use --window N"
+                "A log with one row a moment needs a network trained with --window"
             )
         if path.suffix.lower() == ".ts":
             return _read_ts(path)
-        arrays = npz_arrays(path, ("x", "y", "lengths"))
+        try:
+            arrays = npz_arrays(path, ("x", "y", "lengths"))
+        except SamnetError as error:
+            advice = "x cannot be ragged: pad unequal samples to one length, and add an array lengths"
+            raise SamnetError(f"{error}. {advice}") if "Object arrays" in str(error) else error from None
     return from_arrays(arrays["x"], arrays.get("y"), arrays.get("lengths"), str(path)), None
 
 

@@ -40,6 +40,10 @@ class Windows:
     def given(self) -> list[str]:
         return [f"--{name}" for name, value in vars(self).items() if value is not None]
 
+    def columns(self, log: Table) -> list[int]:
+        """The positions of the columns that the user named, which must be there."""
+        return log.find(name for name in (self.group, self.time) if name)
+
     def chosen(self, log: Table, taken: Collection[int]) -> Cutting:
         """For a training log, in which the columns at `taken` are not the time."""
         assert self.window is not None
