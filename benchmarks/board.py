@@ -13,8 +13,8 @@ from samnet.config import Settings, Shape
 from samnet.data import load_dataset
 from samnet.hardware.variants import find_variant
 from samnet.host.driver import CoreDriver
-from samnet.host.serial_transport import open_transport
 from samnet.network import initial_network
+from samnet.serial_transport import open_transport
 from samnet.training.defaults import plan
 from samnet.training.job import Options
 from samnet_flow.board.bitstream import build_board

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from samnet.config import Settings
 from samnet.hardware.variants import Variant
-from samnet.host.serial_transport import STORE
 from samnet.network import Network
+from samnet.serial_transport import STORE
 from samnet_flow.board.design import DEVICE, TOP, designs
 from samnet_flow.board.fit import fit, too_large
 from samnet_flow.outputs import OutputFolder

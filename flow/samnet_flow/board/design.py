@@ -13,8 +13,8 @@ from samnet.hardware.build import Build
 from samnet.hardware.devices import DEVICES, Device
 from samnet.hardware.variants import Variant
 from samnet.host.link import Layout
-from samnet.host.serial_transport import MAX_PACKET_CODES
 from samnet.network import Network
+from samnet.serial_transport import MAX_PACKET_CODES
 from samnet_flow.export.generated import write_files
 from samnet_flow.export.interface import Interface
 from samnet_flow.export.wrapper import WRAPPER_FILE, wrapper_files

@@ -8,8 +8,8 @@ from pathlib import Path
 from samnet.config import Shape
 from samnet.errors import SamnetError
 from samnet.host.driver import CoreDriver
-from samnet.host.serial_transport import open_board
 from samnet.saved import SavedNetwork
+from samnet.serial_transport import open_board
 from samnet_flow.export.importing import with_weights
 from samnet_flow.runs.run_folder import interrupted_run
 

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     table, places = with_places(table)
     carried = table.find(dict.fromkeys([*places, *args.carried]) if places else args.carried)
     if args.port:
-        from samnet.host.serial_transport import open_board
+        from samnet.serial_transport import open_board
 
         with open_board(args.port, shape, args.replace_learned) as board:
             results, counts = saved.results(table, board)

@@ -31,7 +31,7 @@ def import_block(origin: SavedNetwork, file: Path, out: Path, overwrite: bool) -
 
 
 def import_board(origin: SavedNetwork, port: str, out: Path, overwrite: bool) -> None:
-    from samnet.host.serial_transport import open_board
+    from samnet.serial_transport import open_board
 
     folder = run_folder(out, overwrite)
     folder.check()

@@ -12,8 +12,8 @@ import serial
 from samnet.config import Shape
 from samnet.hardware.variants import find_variant
 from samnet.host.driver import CoreDriver
-from samnet.host.serial_transport import open_board
 from samnet.saved import SavedNetwork
+from samnet.serial_transport import open_board
 from samnet_flow.board.design import designs
 from samnet_flow.board.simulated import simulate_board
 from samnet_flow.cli import main

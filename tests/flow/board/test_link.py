@@ -16,8 +16,8 @@ from samnet.host import link
 from samnet.host.driver import CoreDriver
 from samnet.host.link import FLAG
 from samnet.host.registers import Register
-from samnet.host.serial_transport import STORE, open_board, open_transport
 from samnet.network import initial_network
+from samnet.serial_transport import STORE, open_board, open_transport
 from samnet.training.progress import loaded_trainer
 from samnet_flow.board import design
 from samnet_flow.board.simulated import simulate_board

@@ -8,7 +8,7 @@ from samnet.hardware.build import Build
 from samnet.host.link import Layout
 from samnet.host.packets import sequence_packet
 from samnet.host.pieces import piece_requests
-from samnet.host.serial_transport import open_board, open_transport
+from samnet.serial_transport import open_board, open_transport
 from samnet_flow.board.design import Design
 from samnet_flow.board.simulated import simulate_board
 from tests import frames
