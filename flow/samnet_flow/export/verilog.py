@@ -9,8 +9,9 @@ from samnet_flow.export.interface import Interface
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 
 # Memories stay whole and keep their read registers, so that the next tool infers RAMs from them.
+# Enables stay enables, as a multiplexer would turn a weight to X in the clock before the first reset.
 _COMMANDS = (
-    *("proc", "opt -nodffe -nosdff", "memory -nomap", "opt_clean -purge"),
+    *("proc", "opt -nosdff", "memory -nomap", "opt_clean -purge"),
     *("setattr -unset src -unset hdlname -unset full_case", "setattr -mod -unset src -unset top"),
     "write_verilog -noparallelcase plain.v",
 )
