@@ -10,21 +10,17 @@ from samnet.data.builtin import BUILTIN_NAMES, CLASSIC_LOADERS, PAPER_TASKS, cla
 from samnet.data.cells.text import fold
 from samnet.data.choices.counters import drop_counters
 from samnet.data.choices.spellings import settle_spellings, with_na_as_category
-from samnet.data.choices.task import infer_task
 from samnet.data.coding import Coding
 from samnet.data.inputs import InputScaling, Unused
-from samnet.data.reading.files import read_file, read_table
+from samnet.data.reading.files import file_errors, npz_arrays, read_file, read_table
 from samnet.data.recordings.files import read_recordings
 from samnet.data.recordings.forms import Stream
 from samnet.data.recordings.samples import Recordings
-from samnet.data.recordings.splits import window_splits
 from samnet.data.recordings.windows import Windows, cut, thinned
+from samnet.data.splitting import hold_out, split_for_task
 from samnet.data.table import Table, counted, listing
 from samnet.data.targets import ClassScaling, RegressionScaling, TargetScaling, Task
 from samnet.errors import SamnetError
-
-HELD_OUT_SHARE = 0.2
-_FEWEST_ROWS_TO_SPLIT = 10
 
 
 @dataclass(frozen=True)
@@ -90,6 +86,12 @@ def load_dataset(
             "does not go with --sequence, whose samples are cut already" if sequence else "needs --window"
         )
         raise SamnetError(f"{windows.given[0]} {problem}")
+    if window and Path(source).suffix.lower() == ".npz":
+        with file_errors(Path(source)):
+            if npz_arrays(Path(source), ["x"])["x"].ndim > 2:
+                raise SamnetError(
+                    f"{source} holds samples that are cut already; give --sequence, not --window"
+                )
 
     if name in PAPER_TASKS:
         dataset = _load_paper_task(name, target, [*ignore, *use, *missing], task)
@@ -190,7 +192,7 @@ def _fitted_recordings(
     lengths, channels = recordings.lengths, counted(len(recordings.moments.names), "channel")
     span = (f"{lengths.min():,} to " if np.ptp(lengths) else "") + counted(lengths.max(), "moment")
     notes = [f"{recordings.source}: {counted(len(recordings), 'sequence')} of {channels} and {span}"]
-    train, held_out, targets = _split(
+    train, held_out, targets = split_for_task(
         _with_targets(recordings, names, notes), names, task, split, seed, notes
     )
     inputs = InputScaling.fit(train.compact().moments, ignore=recordings.moments.find(ignore))
@@ -230,21 +232,10 @@ def _fitted(
         rows: Table = thinned(_with_targets(cut(table, cutting, notes), names, notes), notes)
     else:
         rows = table = settle_spellings(_with_targets(table, names, notes), positions, ignored, notes)
-    train, held_out, targets = _split(rows, names, task, split, seed, notes)
+    train, held_out, targets = split_for_task(rows, names, task, split, seed, notes)
     inputs = InputScaling.fit(_moments(train), positions, ignored, insisted)
     inputs = drop_counters(table, train, inputs, targets, insisted, notes)
     return Dataset(train, held_out, inputs, targets, tuple(notes))
-
-
-def _split[T: Table](
-    table: T, names: list[str], task: Task | None, split: bool, seed: int, notes: list[str]
-) -> tuple[T, T | None, TargetScaling]:
-    positions = table.find(names)
-    chosen = task or infer_task(table, positions)
-    notes.append(f"task: {chosen}" + ("" if task else " (from the target's values; choose with --task)"))
-    classes = _classes(table, positions) if chosen == "classification" else None
-    train, held_out = _hold_out(table, classes, seed, notes) if split else (table, None)
-    return train, held_out, TargetScaling.fit(train, chosen, names)
 
 
 def _moments(table: Table) -> Table:
@@ -261,7 +252,7 @@ def _as_trained(table: Table, coding: Coding, split: bool, seed: int) -> Dataset
         classes = targets.transform(table)
         problem = f"is not one of the network's classes, which are {listing(targets.labels)}"
         table.refuse(table.find(targets.names)[0], classes < 0, problem)
-    train, held_out = _hold_out(table, classes, seed, notes) if split else (table, None)
+    train, held_out = hold_out(table, classes, seed, notes) if split else (table, None)
     return Dataset(train, held_out, coding.inputs, targets, tuple(notes))
 
 
@@ -325,49 +316,6 @@ def _with_targets[T: Table](table: T, names: list[str], notes: list[str]) -> T:
     shown = f" ({listing(marks)})" if marks else ""
     notes.append(f"{table.source}: skipped {counted(int(lacking.sum()), 'row')} without a target{shown}")
     return table.take(~lacking)
-
-
-def _classes(table: Table, positions: list[int]) -> np.ndarray:
-    """Each row's class, numbered in the order of the labels, so that their spelling cannot move the split."""
-    if len(positions) > 1:
-        raise SamnetError("classification takes one target column; several are for regression")
-    name = table.names[positions[0]]
-    labels, _ = table.categories(positions[0])
-    if len(labels) < 2 or (len(labels) > 2 and 3 * len(labels) > 2 * len(table)):
-        found = "the same value in every row" if len(labels) < 2 else "a new value in most rows"
-        raise SamnetError(
-            f"{table.source}: the target {name!r} has {found}, so it gives no classes to learn. "
-            "Choose the column with --target, or the task with --task"
-        )
-    return TargetScaling.fit(table, "classification", [name]).transform(table)
-
-
-def _hold_out[T: Table](
-    table: T, classes: np.ndarray | None, seed: int, notes: list[str]
-) -> tuple[T, T | None]:
-    if isinstance(table, Recordings) and table.cutting:
-        for kept, tested, how in window_splits(table, classes, seed)[:1]:
-            notes.append(
-                f"held out {len(tested):,} of {len(table):,} windows for testing ({how}); or give --test"
-            )
-            return table.take(kept), table.take(tested)
-        notes.append("no windows held out for testing: the log is too short to leave a margin")
-        return table, None
-    order = np.random.default_rng(seed).permutation(len(table))
-    if classes is not None:
-        order = order[np.argsort(classes[order], kind="stable")]
-    # Every fifth row of the shuffled classes, laid end to end, gives each class its share.
-    stride = round(1 / HELD_OUT_SHARE)
-    held = np.zeros(len(table), dtype=bool)
-    held[order[stride - 1 :: stride]] = True
-    if classes is not None:
-        held &= np.bincount(classes)[classes] > 1
-    if len(table) < _FEWEST_ROWS_TO_SPLIT or not held.any():
-        notes.append(f"no rows held out for testing: {len(table)} are too few")
-        return table, None
-    how = f"{held.mean():.0%}, seed {seed}" + ("" if classes is None else ", stratified by class")
-    notes.append(f"held out {held.sum():,} of {len(table):,} rows for testing ({how}); or give --test")
-    return table.take(~held), table.take(held)
 
 
 def _read_like(path: str | Path, coding: Coding, skip_rows: int) -> Table:

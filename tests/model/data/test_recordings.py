@@ -87,6 +87,12 @@ def test_a_bad_ts_file_is_refused(text, problem):
         load_dataset(write("a.ts", text))
 
 
+def test_samples_that_are_cut_already_are_not_taken_for_a_log():
+    np.savez("a.npz", x=np.random.default_rng(0).random((40, 2, 5)), y=np.arange(40) // 20)
+    with pytest.raises(SamnetError, match="give --sequence"):
+        load_dataset("a.npz", window=4)
+
+
 def test_bad_arrays_are_refused():
     np.savez("a.npz", x=np.array([np.ones(2), np.ones(3)], object), y=[0, 1])
     with pytest.raises(SamnetError, match="x cannot be ragged"):
@@ -104,8 +110,8 @@ def test_bad_arrays_are_refused():
     [
         lambda t: t / 100,
         lambda t: 1_700_000_000_000 + 10 * t,
-        lambda t: np.datetime64("2024-03-01T23:59:50") + t,
-        lambda t: str(np.datetime64("2024-03-01T23:59:50") + t)[11:],
+        lambda t: np.datetime64("2024-03-01T23:59:50") + np.timedelta64(t, "s"),
+        lambda t: str(np.datetime64("2024-03-01T23:59:50") + np.timedelta64(t, "s"))[11:],
     ],
 )
 def test_no_window_crosses_a_gap_and_the_time_is_no_input(spell):
