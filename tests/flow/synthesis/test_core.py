@@ -116,7 +116,7 @@ def test_a_whole_run_and_then_a_faulty_netlist(tmp_path, capsys):
         (
             "--shape 784:128:10",
             "at least 448 block RAMs, and the iCE40UP5K has 30",
-            "--device ecp5-45k.*--shape 784:80:10",
+            "--device ecp5-45k.*--shape 784:82:10",
         ),
         ("--variant folded:200", "LUT4, and the iCE40UP5K has 5,280", "--variant folded"),
         ("--variant parallel --shape 784:128:10", "LUT4", "--variant folded"),

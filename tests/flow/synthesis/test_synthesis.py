@@ -115,7 +115,7 @@ def test_a_syntax_error_names_the_users_file(tmp_path):
 
 
 def test_an_ecp5_carry_cell_counts_as_two_luts():
-    assert ECP5.area({"LUT4": 5, "CCU2C": 3, "TRELLIS_FF": 7, "DP16KD": 1}) == (11, 7, 1, 0)
+    assert ECP5.area({"LUT4": 5, "CCU2C": 3, "TRELLIS_FF": 7, "DP16KD": 1}) == (11, 7, 1, 0, 0)
 
 
 def test_the_ecp5_ram_model_does_what_was_written(tmp_path):
