@@ -46,8 +46,8 @@ def verdicts(out):
 
 def test_a_sound_core_passes(tmp_path, capsys):
     assert main(["regress", "--seeds=1", "--first-seed=45", f"--out={tmp_path}"]) == 0
-    assert "11 tests passed, 0 failed, on 1 seed" in capsys.readouterr().out
-    assert list(verdicts(tmp_path).values()) == [[]] * 11
+    assert "12 tests passed, 0 failed, on 1 seed" in capsys.readouterr().out
+    assert list(verdicts(tmp_path).values()) == [[]] * 12
     functional = json.loads((tmp_path / "metrics.json").read_text())["coverage"]["functional"]
     assert 0 < functional["hit"] < functional["total"] / 2  # one engine fills half at most
     assert not list(tmp_path.glob("seed-*"))
@@ -76,7 +76,7 @@ def test_a_simulator_that_stops_fails_one_test_and_skips_the_rest(tmp_path, caps
     rtl = planted(tmp_path, "learning/learn_dither.sv", "endmodule", stop)
     assert main(["regress", "--seed=45", f"--rtl={rtl}", f"--out={tmp_path / 'out'}"]) == 1
     printed = capsys.readouterr().out
-    assert "<b>gave up</b>" in printed and "0 tests passed, 1 failed, 10 did not run" in printed
+    assert "<b>gave up</b>" in printed and "0 tests passed, 1 failed, 11 did not run" in printed
     assert "&lt;b&gt;gave up" in (tmp_path / "out/report.html").read_text()
 
 
