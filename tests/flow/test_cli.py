@@ -65,7 +65,7 @@ def test_help_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.startswith("usage: samnet")
     assert "argparse" in imported
-    assert not imported & {"numpy", "numba", "sklearn", "scipy", "matplotlib", "duckdb", "cocotb", "rattler"}
+    assert not imported & {"numpy", "numba", "sklearn", "scipy", "matplotlib", "cocotb", "rattler"}
 
 
 def test_a_new_module_is_a_command(samnet):

@@ -22,7 +22,7 @@ module folded_ram
 
   localparam int Bits = Slices * SliceBits;
 
-  (* no_rw_check *) logic [Bits-1:0] words[Depth];
+  (* no_rw_check *) logic [Bits-1:0] words[larger(Depth, 1)];  // so that samnet_native can name an empty layer
 
   if (File != "") begin : gen_file
     initial $readmemh(File, words);
