@@ -50,8 +50,8 @@ def variants(synth: Synth) -> str:
 
 
 def parallel(synth: Synth) -> str:
-    run = synth("--variant parallel --seeds 1 --no-check")
-    return _table([run], without=["Variant", "RAMs"])
+    run = synth(f"--variant parallel {AREA_ONLY}")
+    return _table([run], without=["Variant", "RAMs", "Fmax, MHz", "Samples a second"])
 
 
 def lanes(synth: Synth) -> str:
@@ -139,7 +139,7 @@ def main(argv: Sequence[str] = ()) -> None:
         "parts",
         metavar="PART",
         nargs="*",
-        help=f"{', '.join(PARTS)} (default: all but the last, a long route)",
+        help=f"{', '.join(PARTS)} (default: all)",
     )
     parser.add_argument("--reuse", action="store_true", help="keep the runs that build/silicon already holds")
     parser.add_argument("--jobs", metavar="N", type=int, help="placements at once")
@@ -147,7 +147,7 @@ def main(argv: Sequence[str] = ()) -> None:
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     synth = _synthesizer(args.reuse, args.jobs)
-    for name in args.parts or list(PARTS)[:-1]:
+    for name in args.parts or PARTS:
         _rewrite(name, PARTS[name](synth))
 
 
