@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from samnet.config import MAX_HIDDEN_LAYERS, Shape
 from samnet.hardware.build import Build
-from samnet.hardware.devices import SPRAM_BITS
+from samnet.hardware.devices import DEVICES, SPRAM_BITS
 from samnet.hardware.variants import Variant, find_variant
 
 # Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
@@ -19,7 +19,7 @@ MEASURED_BUILDS = (  # the shape, the variant, and whether its weights are in si
     (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True),
     (Shape(1, (3,), 2, 2, 3, 3, settle=0, frames=True), "parallel", False),
 )
-_SINGLE_PORT_LANES = 4  # the most
+_SINGLE_PORT_LANES = DEVICES["up5k"].capacity.spram  # the most, as each lane takes one RAM
 _MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size
 _MOST_WORK = 700  # parameters × time steps
 _FRAMES_EVERY = 7  # odd seeds, two of which have frames; it shares no factor with the number of variants
