@@ -1,19 +1,18 @@
 """A spiking neural network that learns without a multiplier: the reference model."""
 
+import importlib
 from typing import TYPE_CHECKING
-
-from samnet.reference.user_model import use_model
 
 if TYPE_CHECKING:
     from samnet.estimators import SAMClassifier, SAMRegressor
+    from samnet.reference.user_model import use_model
 
 __all__ = ["SAMClassifier", "SAMRegressor", "use_model"]
 
 
 def __getattr__(name: str) -> object:
-    """scikit-learn and Numba take a second to import, which the command line must not pay for its help."""
+    """Imports wait until now, because scikit-learn is slow and the set-up loads this file on Python 3.11."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from samnet import estimators
-
-    return getattr(estimators, name)
+    module = "reference.user_model" if name == "use_model" else "estimators"
+    return getattr(importlib.import_module(f"samnet.{module}"), name)

@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -90,6 +91,13 @@ def test_a_linked_venv_is_not_emptied(bootstrap, tmp_path):
     assert (tmp_path / "mine" / "package").exists()
 
 
-def test_what_fetches_python_is_written_for_older_ones():
-    for name in ("cache", "conda", "__init__"):
-        ast.parse((ROOT / f"flow/samnet_flow/tools/{name}.py").read_text(), feature_version=(3, 11))
+def test_what_fetches_python_is_written_for_older_ones(bootstrap):
+    imports = bootstrap.FETCH.partition("try:")[0]
+    listing = (
+        "print(*(m.__file__ for name, m in sys.modules.items() if name.startswith('samnet')), sep='\\n')"
+    )
+    command = [sys.executable, "-I", "-c", imports + listing, ROOT / "model", ROOT / "flow"]
+    files = subprocess.check_output(command, text=True).splitlines()
+    assert str(ROOT / "flow/samnet_flow/tools/conda.py") in files
+    for file in files:
+        ast.parse(Path(file).read_text("utf-8"), file, feature_version=bootstrap.OLDEST)
