@@ -5,6 +5,8 @@ Each module in samnet_flow.commands is one subcommand. It has a docstring whose 
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -102,6 +104,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         with use_model(args.model):
             return args.run_command(args)
 
+    # The libraries leave a great many objects that last to the end. Searching them for cycles, again and
+    # again and once more on the way out, would take a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # `kill` unwinds the stack as Ctrl-C does, so that a running simulator is stopped too.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -9,16 +9,35 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 
 def cached_njit(function: Callable[..., Any], **options: Any) -> Any:
     """Numba caches beside the source or in the home folder, and raises if it can write to neither."""
     with suppress(RuntimeError):
-        return numba.njit(cache=True, **options)(function)
+        return _cached(function, options)
     with suppress(RuntimeError, OSError):
         numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
-        return numba.njit(cache=True, **options)(function)
+        return _cached(function, options)
     return numba.njit(**options)(function)
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    compiled: Any = numba.njit(cache=True, **options)(function)
+    if options.get("_nrt") is False and hasattr(compiled, "_cache"):  # NUMBA_DISABLE_JIT gives it none
+        compiled._cache = _StandaloneCache(function)
+    return compiled
+
+
+class _StandaloneCache(FunctionCache):
+    """For code that allocates nothing, and so needs none of Numba's run-time library.
+
+    Numba's own cache first sets up the whole compiler and imports SciPy, which is half of a short command.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
 
 def _private_folder() -> Path:

@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from samnet import SAMClassifier
 from samnet_flow.cli import OUT_OF_MEMORY
 from tests.paths import ROOT
 
@@ -141,3 +143,10 @@ def test_make_sim_passes_its_variables_as_typed(tmp_path, variables, options, da
     out = subprocess.check_output(command, cwd=tmp_path, env={"PATH": os.environ["PATH"]}, text=True)
     assert out.splitlines() == ["sim", *options, "--quick", "--out", "build/sim", "--overwrite", "--", data]
     assert not (tmp_path / "ran").exists()
+
+
+def test_predict_imports_no_library_that_it_does_not_use(tmp_path):
+    SAMClassifier(4, tc=4, epochs=1).fit(np.eye(4), [0, 0, 1, 1]).save(tmp_path)
+    program = "import sys; from samnet_flow.cli import main; assert not main(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program, "predict", tmp_path, "iris"], text=True)
+    assert not {"sklearn", "scipy.linalg", "matplotlib"} & set(modules.split())

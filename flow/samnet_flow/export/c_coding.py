@@ -111,12 +111,14 @@ def _for_integers(
 
     @cache  # pixels share their scale
     def table(shape_of: tuple[Range, Unit] | Wave | None, ramp: Ramp | None, sign: int) -> int:
+        points = corners(shape_of[0]) if shape_of and not isinstance(shape_of, Wave) else ()
+
         def height(x: np.ndarray) -> np.ndarray:
             if shape_of is None:
                 return (x > 0).astype(np.float64)
             if isinstance(shape_of, Wave):
                 return shape_of.height(x)
-            return interpolate(shape_of[1].values(x), *corners(shape_of[0]))
+            return interpolate(shape_of[1].values(x), *points)
 
         return tables.setdefault(thresholds(lambda x: code(height(sign * x), ramp), levels), len(tables))
 

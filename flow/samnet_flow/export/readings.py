@@ -85,9 +85,10 @@ def row_readings(coding: Coding, rows: Rows) -> np.ndarray:
 
 def thresholds(code: Callable[[np.ndarray], np.ndarray], levels: int) -> tuple[int, ...]:
     """For a code that never falls as the reading rises: the last reading below each level from 1 up."""
-    below, reached = np.full(levels, MISSING), np.full(levels, LARGEST + 1)
-    for _ in range(32):
-        middle = (below + reached) // 2
-        is_reached = code(middle) > np.arange(levels)
-        below, reached = np.where(is_reached, below, middle), np.where(is_reached, middle, reached)
+    below, wanted = np.full(levels, MISSING), np.arange(levels)[:, None]
+    # A call costs much the same for one reading as for hundreds, so few levels take several bits at once.
+    bits = 4 if levels <= 64 else 1
+    for shift in range(32 - bits, -1, -bits):
+        tried = below[:, None] + (np.arange(1, 2**bits) << shift)
+        below += np.count_nonzero(code(tried) <= wanted, axis=1) << shift
     return tuple(below.tolist())

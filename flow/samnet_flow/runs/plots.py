@@ -16,6 +16,7 @@ Evaluations = dict[str, Evaluation]
 STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titley": 1.0,  # spares measuring every tick label again, to keep the title clear of it
     "font.size": 9,
     "legend.frameon": False,
     "svg.fonttype": "none",  # the browser then draws users' text, in any script
@@ -38,17 +39,32 @@ def _figure(rows: int, columns: int, height: float) -> tuple[Figure, np.ndarray]
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
-def fit(job: Job, before: Evaluations, after: Evaluations) -> Figure:
-    """Before and after training: a curve, predicted against expected values, or a confusion matrix."""
+def shown_rows(job: Job, evaluations: Evaluations) -> dict[str, slice]:
+    """Those that `fit` draws."""
+    if isinstance(job.coding.targets, ClassScaling):
+        return {"test" if "test" in evaluations else "train": slice(None)}
+    return {
+        rows: slice(None, None, -(-len(found.expected) // _MOST_POINTS))
+        for rows, found in evaluations.items()
+    }
+
+
+def fit(job: Job, before: dict[str, np.ndarray], after: Evaluations) -> Figure:
+    """Before and after training: a curve, predicted against expected values, or a confusion matrix.
+
+    `before` holds the first network's answers on the `shown_rows`.
+    """
+    shown = shown_rows(job, after)
+    last = {rows: after[rows].predicted[some] for rows, some in shown.items()}
     targets = job.coding.targets
     figure, grid = _figure(min(len(targets.names), _MOST_TARGETS), 2, 3.8)
     for target, pair in enumerate(grid):
-        for axes, evaluations, title in zip(pair, (before, after), ("Before", "After"), strict=True):
+        for axes, predicted, title in zip(pair, (before, last), ("Before", "After"), strict=True):
             axes.set_title(f"{title} training")
             if isinstance(targets, ClassScaling):
-                _confusion(axes, targets.labels, evaluations)
+                _confusion(axes, targets.labels, after, predicted)
             else:
-                _regression(axes, job, evaluations, target)
+                _regression(axes, job, after, predicted, target)
         if not isinstance(targets, ClassScaling):
             pair[1].sharey(pair[0])
             pair[0].autoscale()
@@ -56,22 +72,22 @@ def fit(job: Job, before: Evaluations, after: Evaluations) -> Figure:
     return figure
 
 
-def _regression(axes: Axes, job: Job, evaluations: Evaluations, target: int) -> None:
+def _regression(
+    axes: Axes, job: Job, evaluations: Evaluations, predicted: dict[str, np.ndarray], target: int
+) -> None:
     scaling, name = job.coding.inputs, shortened(job.coding.targets.names[target])
     measures = [column for column in scaling.columns if isinstance(column, Measure)]
     along = measures[0] if scaling.width == len(measures) == 1 and measures[0].kind == "number" else None
     along = None if job.coding.form else along
     points = []
     for (rows, found), table in zip(evaluations.items(), (job.dataset.train, job.dataset.test), strict=False):
-        shown = slice(None, None, -(-len(found.expected) // _MOST_POINTS))
+        shown = shown_rows(job, evaluations)[rows]
         x = expected = found.expected[shown, target]
         if along and table is not None:
             x = np.nan_to_num(scaling.cells(table)[1][0][shown].astype(float), nan=along.fill)
             x = np.clip(x, along.low, along.high)
         size = 5 if len(x) < 100 else 2.5
-        axes.plot(
-            x, found.predicted[shown, target], "o", ms=size, mew=0, alpha=0.8, c=_COLOURS[rows], label=rows
-        )
+        axes.plot(x, predicted[rows][:, target], "o", ms=size, mew=0, alpha=0.8, c=_COLOURS[rows], label=rows)
         points.append((x, expected))
     x, expected = np.concatenate(points, axis=1)
     order = np.argsort(x)
@@ -81,12 +97,14 @@ def _regression(axes: Axes, job: Job, evaluations: Evaluations, target: int) -> 
     axes.set_ylabel(name if along else f"predicted {name}")
 
 
-def _confusion(axes: Axes, labels: tuple[str, ...], evaluations: Evaluations) -> None:
-    rows = "test" if "test" in evaluations else "train"
+def _confusion(
+    axes: Axes, labels: tuple[str, ...], evaluations: Evaluations, answers: dict[str, np.ndarray]
+) -> None:
+    (rows,) = answers
     found, classes = evaluations[rows], len(labels)
     known = found.expected >= 0
     counts = np.zeros((classes, classes), int)
-    np.add.at(counts, (found.expected[known], found.predicted[known]), 1)
+    np.add.at(counts, (found.expected[known], answers[rows][known]), 1)
     axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="none")
     axes.set(xlabel=f"predicted class ({rows} rows)", ylabel="true class")
     if classes > _MOST_NAMED_CLASSES:

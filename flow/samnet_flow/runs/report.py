@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 
 from samnet.data import ClassScaling
 from samnet.data.recordings.forms import FINE
+from samnet.engine import answers
 from samnet.network import Network, initial_network
 from samnet.sequences import Sequences, total_steps
-from samnet.training.evaluation import Evaluation, evaluate
+from samnet.training.evaluation import Evaluation
 from samnet.training.job import Job
 from samnet.training.progress import Progress, loaded_trainer
 from samnet_flow.runs import plots, summary
@@ -30,7 +31,7 @@ def report_files(
 ) -> dict[str, bytes]:
     config, network, inputs = job.config, progress.kept, job.row_inputs
     start = job.start.last if job.start and job.start.epoch == 0 else initial_network(config)
-    before = evaluate(loaded_trainer(config, start), job)
+    before = _predictions(job, start, plots.shown_rows(job, after))
     with matplotlib.rc_context(plots.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figures = {
@@ -63,6 +64,15 @@ def report_files(
     return {FIT: picture, REPORT: page.encode(errors="replace")}
 
 
+def _predictions(job: Job, network: Network, shown: dict[str, slice]) -> dict[str, np.ndarray]:
+    shape, trainer, found = job.config.shape, loaded_trainer(job.config, network), {}
+    for rows, some in shown.items():
+        test = job.dataset.test if rows == "test" else None
+        inputs = job.row_inputs if test is None else job.coding.input_codes(test, shape)[0]
+        found[rows] = job.coding.decode(answers(trainer, inputs[some]), shape)
+    return found
+
+
 def _recording(job: Job, found: Evaluation) -> Figure:
     """The first training sample, under the network's answer."""
     _, levels, _ = job.coding.levels(job.dataset.train.take(np.arange(1)))
@@ -78,8 +88,10 @@ def _recording(job: Job, found: Evaluation) -> Figure:
 
 def _render(figure: Figure, kind: str) -> bytes:
     contents = io.BytesIO()
+    if layout := figure.get_layout_engine():  # left to savefig, it would cost a second drawing each time
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     figure.savefig(contents, format=kind, dpi=110)
-    figure.set_layout_engine(None)  # laid out now, so that the next format is drawn only once
     return contents.getvalue()
 
 

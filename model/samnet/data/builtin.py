@@ -1,6 +1,8 @@
 """The paper's tasks, and four classic tables that scikit-learn ships."""
 
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,29 @@ CLASSIC_LOADERS = {
 }
 BUILTIN_NAMES = (*PAPER_TASKS, *CLASSIC_LOADERS)
 
+_OF_A_NUCLEUS = (
+    *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity", "concave points"),
+    *("symmetry", "fractal dimension"),
+)
+_OF_A_WINE = (
+    *("alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols", "flavanoids"),
+    *("nonflavanoid_phenols", "proanthocyanins", "color_intensity", "hue", "od280/od315_of_diluted_wines"),
+    "proline",
+)
+# The file that each loader reads, and the names that it gives to the columns.
+_CLASSIC_FILES = {
+    "iris": (
+        "iris.csv",
+        [f"{part} {size} (cm)" for part in ("sepal", "petal") for size in ("length", "width")],
+    ),
+    "wdbc": (
+        "breast_cancer.csv",
+        [form.format(name) for form in ("mean {}", "{} error", "worst {}") for name in _OF_A_NUCLEUS],
+    ),
+    "wine": ("wine_data.csv", _OF_A_WINE),
+    "digits": ("digits.csv.gz", [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]),
+}
+
 
 class PaperTask(NamedTuple):
     train: Table
@@ -28,11 +53,17 @@ class PaperTask(NamedTuple):
 
 
 def classic_table(name: str) -> Table:
-    from sklearn import datasets  # slow to import
-
-    bunch = getattr(datasets, CLASSIC_LOADERS[name])()
-    table = Table.from_arrays(bunch.data, bunch.target_names[bunch.target], name)
-    return replace(table, names=(*map(str, bunch.feature_names), "class"), has_header=True)
+    """Read from scikit-learn's folder, as importing its loaders would take longer than all of `predict`."""
+    file, names = _CLASSIC_FILES[name]
+    package = find_spec("sklearn")
+    assert package and package.origin
+    path = Path(package.origin).parent / "datasets" / "data" / file
+    rows = np.loadtxt(path, delimiter=",", skiprows=int(name != "digits"))
+    classes = rows[:, -1].astype(int)
+    if name != "digits":  # the first line holds two sizes, then the names of the classes
+        classes = np.loadtxt(path, str, delimiter=",", max_rows=1)[2:][classes]
+    table = Table.from_arrays(rows[:, :-1], classes, name)
+    return replace(table, names=(*names, "class"), has_header=True)
 
 
 def paper_task(name: str, split: bool = True) -> PaperTask:

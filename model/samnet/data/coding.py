@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,7 +22,8 @@ from samnet.sequences import Inputs
 Rows = Table | np.ndarray
 
 _CELLS_A_BLOCK = 1 << 16
-_FLAT_CELLS_A_BLOCK = 1 << 21
+_CELLS_A_PART = 1 << 21
+_FEWEST_ROWS_A_PART = 2048  # of a table, whose every column costs some time in each part
 
 
 class Ramp(NamedTuple):
@@ -33,7 +35,10 @@ class Ramp(NamedTuple):
 
     def codes(self, scaled: np.ndarray, levels: int) -> Codes:
         """From the float32 values of the source. The fields may be arrays, with an entry for each column."""
-        return to_codes((scaled.astype(np.float64) - self.zero) / (self.full - self.zero), levels)
+        values = scaled.astype(np.float64)
+        values -= self.zero
+        values /= self.full - self.zero
+        return to_codes(values, levels)
 
 
 ALWAYS_ON = Ramp(0, -2.0, -1.0)  # every scaled value is past its top
@@ -70,8 +75,9 @@ class Coding:
         if not self.ramps:
             codes, counts = self.inputs.transform(rows, shape.input_levels)
             return iter([codes.astype(np.uint16, copy=False)]), counts
-        scaled, counts = self.inputs.transform(rows)
-        return iter([self._ramp_codes(scaled, shape)]), counts
+        parts = self.inputs.transform_in_parts(rows, max(_CELLS_A_PART // self.width, _FEWEST_ROWS_A_PART))
+        coded = [(self._ramp_codes(scaled, shape), counts) for scaled, counts in parts]
+        return (codes for codes, _ in coded), sum((counts for _, counts in coded), InputCounts())
 
     def levels(self, rows: Rows) -> tuple[Recordings, np.ndarray, InputCounts]:
         """The recordings without spare moments, and those moments' channels from 0 to FINE."""
@@ -96,18 +102,22 @@ class Coding:
             yield replace(features, frames=self._ramp_codes(features.frames, shape))
             return
         assert isinstance(self.form, Flat)
-        step = max(1, _FLAT_CELLS_A_BLOCK // self.width)
+        step = max(1, _CELLS_A_PART // self.width)
         for at in range(0, len(rows), step):
             starts, lengths = rows.starts[at : at + step], rows.lengths[at : at + step]
             span = levels[starts.min() : (starts + lengths).max()]
             yield self._ramp_codes(self.form.features(span, starts - starts.min(), lengths), shape)
 
+    @cached_property
+    def _all_ramps(self) -> Ramp:
+        return Ramp._make(map(np.array, zip(*self.ramps, strict=True)))
+
     def _ramp_codes(self, sources: np.ndarray, shape: Shape) -> Codes:
-        ramps = Ramp._make(map(np.array, zip(*self.ramps, strict=True)))
+        ramps = self._all_ramps
         codes = np.empty((len(sources), self.width), np.uint16)
         step = max(1, _CELLS_A_BLOCK // self.width)
         for start in range(0, len(sources), step):
-            block = sources[start : start + step, ramps.source]
+            block = sources[start : start + step].take(ramps.source, axis=1)
             scaled = scaled_features(block) if self.form else block
             codes[start : start + step] = ramps.codes(scaled, shape.input_levels)
         return codes

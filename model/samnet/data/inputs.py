@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from samnet.data.cycles import PERIODS, TITLES, WAVES, Wave, spanned_cycles
 from samnet.data.limits import check_limits
 from samnet.data.ranges import Bends, Range, corners, fit_input, interpolate, to_unit
 from samnet.data.reading.file_format import Expected, FileFormat
-from samnet.data.table import EMPTY, Kind, Table, counted, listing
+from samnet.data.table import EMPTY, LARGEST_NUMBER, Kind, Table, counted, listing
 from samnet.errors import SamnetError
 
 _MOST_CATEGORIES = 100
@@ -87,6 +88,11 @@ class InputCounts:
     outside: int = 0
     unseen: int = 0
 
+    def __add__(self, other: InputCounts) -> InputCounts:
+        return InputCounts(
+            self.missing + other.missing, self.outside + other.outside, self.unseen + other.unseen
+        )
+
     def notes(self, rows: str) -> list[str]:
         """Lines for the output, about `rows` such as "test rows"."""
         lines = (
@@ -128,7 +134,7 @@ class InputScaling:
         columns = (Unused(c.name, kind) if i in positions else c for i, c in enumerate(self.columns))
         return replace(self, columns=tuple(columns))
 
-    @property
+    @cached_property
     def used(self) -> list[Measure | Category]:
         return [column for column in self.columns if not isinstance(column, Unused)]
 
@@ -150,7 +156,7 @@ class InputScaling:
                 names += [column.name, *(f"{column.name}={wave.name}" for wave in column.waves)]
         return names
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.names)
 
@@ -191,14 +197,29 @@ class InputScaling:
         self, rows: Table | np.ndarray, levels: int | None = None
     ) -> tuple[np.ndarray, InputCounts]:
         """Rows × inputs as float32 in [0, 1], or with `levels` as the nearest integer codes 0…levels."""
-        table, cells = self.cells(rows)
+        return next(self.transform_in_parts(rows, None, levels))
+
+    def transform_in_parts(
+        self, rows: Table | np.ndarray, rows_a_part: int | None, levels: int | None = None
+    ) -> Iterator[tuple[np.ndarray, InputCounts]]:
+        """As `transform`, for some rows at a time, since a column of categories gives many inputs."""
+        matrix = self._plain_matrix(rows)
+        cells = self.cells(rows)[1] if matrix is None else []
         dtype = np.float32 if levels is None else np.min_scalar_type(levels)
-        result = np.zeros((len(table), self.width), dtype)
-        measures: list[tuple[Measure, np.ndarray, int]] = []
+        step = rows_a_part or max(len(rows), 1)
+        for start in range(0, max(len(rows), 1), step):
+            result = np.zeros((min(step, len(rows) - start), self.width), dtype)
+            if matrix is None:
+                yield result, self._fill(result, [values[start : start + step] for values in cells], levels)
+            else:
+                yield result, self._measures.fill(result, matrix[start : start + step].T, levels)
+
+    def _fill(self, result: np.ndarray, cells: list[np.ndarray], levels: int | None) -> InputCounts:
+        numbers = []
         missing = unseen = place = 0
         for column, values in zip(self.used, cells, strict=True):
             if isinstance(column, Measure):
-                measures.append((column, values, place))
+                numbers.append(values)
                 for wave in column.waves:
                     place += 1
                     distance = wave.distance(np.nan_to_num(values, nan=column.fill))
@@ -209,12 +230,35 @@ class InputScaling:
             known = np.flatnonzero(index >= 0)
             result[known, place + index[known]] = levels or 1
             missing += int((values == EMPTY).sum())
-            unseen += len(table) - len(known)
+            unseen += len(values) - len(known)
             place += len(column.categories)
-        whole = table.matrix if table.matrix is not None and table.matrix.shape[1] == len(measures) else None
-        in_order = whole is not None and self._locate(table) == list(range(len(measures)))
-        gaps, outside = _scale_measures(measures, whole if in_order else None, result, levels)
-        return result, InputCounts(missing + gaps, outside, unseen)
+        counts = InputCounts(missing, 0, unseen)
+        return counts + self._measures.fill(result, numbers, levels) if numbers else counts
+
+    @cached_property
+    def _measures(self) -> _Measures:
+        sources = enumerate(self.sources())
+        return _Measures({n: c for n, (_, c, part) in sources if isinstance(c, Measure) and part is None})
+
+    @cached_property
+    def _takes_plain_numbers(self) -> bool:
+        kinds = {
+            column.kind if isinstance(column, Measure | Unused) else "category" for column in self.columns
+        }
+        return kinds <= {"number", "target"} and not self.format.missing
+
+    def _plain_matrix(self, rows: Table | np.ndarray) -> np.ndarray | None:
+        """The rows' numbers, if they can be scaled as they stand, with no work for each column."""
+        if isinstance(rows, Table):
+            matrix = None if self.by_name and rows.has_header else rows.matrix
+        else:
+            matrix = rows if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" else None
+        if matrix is None or not (
+            self._takes_plain_numbers and matrix.size and matrix.shape[1:] == (self.width,)
+        ):
+            return None
+        low, high = (float(end.reduce(matrix, axis=None)) for end in (np.fmin, np.fmax))
+        return matrix if -LARGEST_NUMBER <= low <= high <= LARGEST_NUMBER else None
 
     def _locate(self, table: Table) -> list[int]:
         if self.by_name and table.has_header:
@@ -291,36 +335,39 @@ def _rounded(unit: np.ndarray, levels: int | None) -> np.ndarray:
     return unit if levels is None else np.floor(unit * levels + 0.5)
 
 
-def _scale_measures(
-    measures: list[tuple[Measure, np.ndarray, int]],
-    matrix: np.ndarray | None,
-    result: np.ndarray,
-    levels: int | None,
-) -> tuple[int, int]:
-    """Fill the measures' places in `result`, a block of rows at a time. Counts missing and outside values."""
-    if not measures:
-        return 0, 0
-    columns, sources, places = zip(*measures, strict=True)
-    low, high, fill = np.array([(c.low, c.high, c.fill) for c in columns]).T.copy()
-    into = slice(None) if len(places) == result.shape[1] else list(places)
-    missing = outside = 0
-    step = max(256, _CELLS_A_BLOCK // len(places))
-    for start in range(0, len(result), step):
-        rows = slice(start, start + step)
-        if matrix is not None:
-            block = matrix[rows].astype(np.float64)
-        else:
-            block = np.array([source[rows] for source in sources], dtype=np.float64).T
-        gaps = np.isnan(block)
-        missing += int(np.count_nonzero(gaps))
-        outside += int(np.count_nonzero((block < low) | (block > high)))
-        np.copyto(block, fill, where=gaps)
-        result[rows, into] = _rounded(to_unit(block, low, high), levels)
-    for column, source, place in measures:
-        if column.bends:
-            values = np.nan_to_num(source.astype(np.float64), nan=column.fill)
-            result[:, place] = _rounded(interpolate(values, *corners(column.scale)), levels)
-    return missing, outside
+class _Measures:
+    """The scales of all measures side by side, by their places among the inputs."""
+
+    def __init__(self, columns: dict[int, Measure]) -> None:
+        self._places = np.array(list(columns))
+        self._low, self._high, self._fill = np.array(
+            [(c.low, c.high, c.fill) for c in columns.values()]
+        ).T.copy()
+        self._bent = {n: corners(column.scale) for n, column in enumerate(columns.values()) if column.bends}
+
+    def fill(
+        self, result: np.ndarray, columns: np.ndarray | list[np.ndarray], levels: int | None
+    ) -> InputCounts:
+        """Write the measures' places in `result`, a block of rows at a time."""
+        into = slice(None) if len(self._places) == result.shape[1] else self._places
+        missing = outside = 0
+        step = max(256, _CELLS_A_BLOCK // len(self._places))
+        for start in range(0, len(result), step):
+            rows = slice(start, start + step)
+            if isinstance(columns, np.ndarray):
+                block = columns.T[rows].astype(np.float64)
+            else:
+                block = np.array([column[rows] for column in columns], dtype=np.float64).T
+            gaps = np.isnan(block)
+            missing += int(np.count_nonzero(gaps))
+            outside += int(np.count_nonzero((block < self._low) | (block > self._high)))
+            np.copyto(block, self._fill, where=gaps)
+            result[rows, into] = _rounded(to_unit(block, self._low, self._high), levels)
+        for n, points in self._bent.items():
+            values = columns[n].astype(np.float64)
+            np.copyto(values, self._fill[n], where=np.isnan(values))
+            result[:, self._places[n]] = _rounded(interpolate(values, *points), levels)
+        return InputCounts(missing, outside)
 
 
 def _column_record(column: Column) -> dict[str, Any]:

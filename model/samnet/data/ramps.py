@@ -1,5 +1,7 @@
 """Which input values a table's columns become."""
 
+from itertools import chain
+
 import numpy as np
 
 from samnet.data.choices.evidence import outcomes, relation
@@ -51,7 +53,9 @@ def two_sided(scaled: np.ndarray, reach: float) -> tuple[Ramp, ...]:
     A column of two values stays one input.
     """
     ramps = []
-    for source, column in enumerate(scaled.T):
+    # Columns are copied out a cache line's worth at a time, as each is then read several times.
+    strips = (scaled[:, at : at + 16].copy().T.copy() for at in range(0, scaled.shape[1], 16))
+    for source, column in enumerate(chain.from_iterable(strips)):
         mean, spread = float(column.mean(dtype=np.float64)), float(column.std(dtype=np.float64))
         if not spread or np.all((column == 0) | (column == 1)):
             ramps.append(Ramp(source, 0.0, 1 / _FLAG_HEIGHT))

@@ -19,7 +19,7 @@ Kind = Literal["number", "date", "time", "category"]
 
 UNSEEN, EMPTY = -1, -2  # in place of the index of a category
 
-_LARGEST_NUMBER = np.float64(1e300)  # leaves room to subtract and widen ranges
+LARGEST_NUMBER = np.float64(1e300)  # leaves room to subtract and widen ranges
 _FEW = 10
 _AS_ISO = "Write dates as 2024-01-31"
 _AMBIGUOUS = {
@@ -56,6 +56,14 @@ class Text:
     def counts(self) -> np.ndarray:
         """For each spelling, with 0 for the marks of missing cells."""
         return np.bincount(self.index, minlength=len(self.missing)) * ~self.missing
+
+    def categories(self) -> tuple[list[str], np.ndarray]:
+        words, counts = self.vocabulary, self.counts
+        groups: dict[str, tuple[int, str]] = {}
+        group_of = np.full(len(counts), EMPTY)
+        for i in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+            group_of[i] = groups.setdefault(words.tidied[i], (len(groups), words.spellings[i].strip()))[0]
+        return [spelling for _, spelling in groups.values()], group_of[self.index]
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,10 @@ class Table:
         return found
 
     def with_columns(self, changed: dict[int, np.ndarray | Text]) -> Table:
-        return replace(self, columns=tuple(changed.get(i, column) for i, column in enumerate(self.columns)))
+        columns = list(self.columns)
+        for position, column in changed.items():
+            columns[position] = column
+        return replace(self, columns=tuple(columns))
 
     def with_missing(self, marks: Collection[str]) -> Self:
         """The table in which cells with these marks are missing too."""
@@ -194,7 +205,7 @@ class Table:
                 advice = _AS_ISO if kind == "date" else "Write times as 13:45"
                 self.refuse(position, ~np.isnan(values), f"is not a {kind}. {advice}")
         if values.dtype.kind == "f":
-            self.refuse(position, np.abs(values) > _LARGEST_NUMBER, "is infinite or too large")
+            self.refuse(position, np.abs(values) > LARGEST_NUMBER, "is infinite or too large")
         return values
 
     def categories(self, position: int) -> tuple[list[str], np.ndarray]:
@@ -204,12 +215,7 @@ class Table:
             present, index = ~np.isnan(column), np.full(len(self), EMPTY)
             values, index[present] = np.unique(column[present], return_inverse=True)
             return [spell_number(value) for value in values], index
-        words, counts = column.vocabulary, column.counts
-        groups: dict[str, tuple[int, str]] = {}
-        group_of = np.full(len(counts), EMPTY)
-        for i in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-            group_of[i] = groups.setdefault(words.tidied[i], (len(groups), words.spellings[i].strip()))[0]
-        return [spelling for _, spelling in groups.values()], group_of[column.index]
+        return column.categories()
 
     def with_words(self, position: int, words: Collection[str]) -> Table:
         """The table in which these words, such as NA, are no marks of missing cells in one column."""
@@ -217,6 +223,8 @@ class Table:
         if not isinstance(column, Text):
             return self
         kept = column.vocabulary.among({*map(tidy, words)} - {*self.format.missing})
+        if not (column.missing & kept).any():
+            return self
         return self.with_columns({position: replace(column, marks=column.missing & ~kept)})
 
     def lookup(self, position: int, known: Sequence[str], missing: int) -> np.ndarray:
@@ -239,7 +247,8 @@ class Table:
         """Each row's cell as it was written, where the column was kept as text."""
         column = self.columns[position]
         if isinstance(column, Text):
-            return np.array([text.strip() for text in column.vocabulary.spellings], object)[column.index]
+            present, index = np.unique(column.index, return_inverse=True)
+            return np.array([column.vocabulary.spellings[i].strip() for i in present.tolist()], object)[index]
         whole = column.dtype.kind in "iu"
         return np.array(
             [str(v) if whole else spell_number(v) if v == v else "" for v in column.tolist()], object

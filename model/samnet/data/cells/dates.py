@@ -1,17 +1,16 @@
 """Dates and times, as days: since 1970, or since midnight. With no zone a time is UTC on every machine."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import chain
 from math import nan
-from typing import NamedTuple
 
 import numpy as np
 
 DAY = 86_400  # seconds
 
-_EPOCH = date(1970, 1, 1)
+_EPOCH, _ZONED_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 _LATEST_SHORT_YEAR = 2049
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
@@ -34,14 +33,15 @@ _FORMS = [
         r"NAME[-. ]+(?:(?P<d>\d\d?)(?:st|nd|rd|th)?[-, ]+)?(?P<y>\d{4})",
     )
 ]
+_ANY_FORM = re.compile(  # one search turns away a cell that is no date
+    "|".join(re.sub(r"\(\?P=\w+\)|\\2", ".", re.sub(r"\?P<\w+>", "?:", form.pattern)) for form in _FORMS),
+    re.ASCII,
+)
 
-
-class Fields(NamedTuple):
-    day: float = nan
-    month: float = nan
-    year: float = nan  # below 100 if the cell leaves out the century
-    either_order: bool = False  # as in 01/02/2024, where `day` may be the month
-    seconds: float = 0.0
+# Day, month, year (below 100 without its century), whether the day may be the month as in 01/02/2024, and
+# seconds. A log has one for each row, and a plain tuple is several times quicker to make than a named one.
+type Fields = tuple[float, float, float, bool, float]
+_NO_DATE: Fields = (nan, nan, nan, False, 0.0)
 
 
 def parse_time(text: str) -> float:
@@ -59,45 +59,51 @@ def _seconds(clock: re.Match[str]) -> float:
 
 def split_date(text: str) -> Fields:
     if not 6 <= len(text) <= 60:
-        return Fields()
+        return _NO_DATE
     if text[:4].isdigit() and (text[4] == text[7:8] == "-" or text[8:9] == "T"):
-        with suppress(ValueError):
+        try:
             moment = datetime.fromisoformat(text)
-            return Fields(1, 1, 1970, False, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-    if not (clock := _CLOCK.search(text)):
+        except ValueError:
+            pass
+        else:
+            return 1, 1, 1970, False, (moment - (_ZONED_EPOCH if moment.tzinfo else _EPOCH)).total_seconds()
+    if ":" not in text or not (clock := _CLOCK.search(text)):
         return _split_day(text)
     day = text[: clock.start()].removesuffix(" at ").rstrip(" T_,:") + text[clock.end() :]
-    return Fields(*_split_day(day)[:4], _seconds(clock))
+    return *_split_day(day)[:4], _seconds(clock)
 
 
 @lru_cache(maxsize=4096)  # a log repeats each day many times
 def _split_day(text: str) -> Fields:
     text = _WEEKDAY.sub("", text.lower())
-    for form in _FORMS:
+    for form in _FORMS if _ANY_FORM.fullmatch(text) else ():
         if match := form.fullmatch(text):
             found = match.groupdict()
             month = int(found["m"]) if found["m"].isdigit() else _MONTH_NUMBERS.get(found["m"], nan)
-            return Fields(int(found.get("d") or 1), month, int(found["y"]), "either" in found)
-    return Fields()
+            return int(found.get("d") or 1), month, int(found["y"]), "either" in found, 0.0
+    return _NO_DATE
 
 
 def is_moment(text: str) -> bool:
     """Whether tidy text has the form of a date or a time."""
-    return split_date(text).month > 0 or _CLOCK.fullmatch(text) is not None
+    _, month, *_ = split_date(text)
+    return month > 0 or _CLOCK.fullmatch(text) is not None
 
 
 def spell_date(days: float) -> str:
-    return (_EPOCH + timedelta(np.floor(days))).isoformat()
+    return (_EPOCH + timedelta(np.floor(days))).date().isoformat()
 
 
 class Dates:
     """The cells of a column, read as dates together: one cell can show how to read the others."""
 
     def __init__(self, cells: list[str]) -> None:
-        fields = np.array([split_date(cell) for cell in cells], np.float64).reshape(-1, len(Fields._fields))
+        values = chain.from_iterable(map(split_date, cells))
+        fields = np.fromiter(values, np.float64, len(cells) * len(_NO_DATE)).reshape(-1, len(_NO_DATE))
         self._day, self._month, self._year, either_order, self._seconds = fields.T
         self._either = either_order > 0
-        first, second = (~np.isnan(self._days(order, self._year)) for order in (True, False))
+        first = ~np.isnan(self._days(True, self._year))
+        second = ~np.isnan(self._days(False, self._year)) if self._either.any() else first
         lead = int(first.sum()) - int(second.sum())
         self.day_first = lead > 0 if lead else None  # as far as the cells prove it
         self.valid = second if lead < 0 else first

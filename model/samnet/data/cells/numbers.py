@@ -27,6 +27,8 @@ _LONGEST = 60  # characters of an amount
 
 def parse_number(text: str, mark: str) -> float:
     """The number that tidy text spells with this decimal mark, or NaN. Accountants write -5 as (5) or 5-."""
+    if ":" in text:  # a log's time stamps would take the longest to fail below
+        return nan
     if _PLAIN[mark].fullmatch(text):
         return float(text.replace(_OTHER_MARK[mark], "").replace(" ", "").replace("'", "").replace(",", "."))
     if len(text) > _LONGEST or not (amount := _AMOUNT.fullmatch(text)) or amount["digits"] == text:

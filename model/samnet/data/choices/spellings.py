@@ -24,7 +24,7 @@ def with_na_as_category(
     for position, column in enumerate(table.columns):
         if position in ignored or not isinstance(column, Text):
             continue
-        for word in sorted({"NA", "na"} & {*column.vocabulary.tidied} - {*table.format.missing}):
+        for word in sorted({"NA", "na"}.intersection(column.vocabulary.tidied) - {*table.format.missing}):
             if table.kind(position) != "category":
                 break
             name, (others, _) = table.names[position], table.categories(position)
@@ -38,10 +38,11 @@ def with_na_as_category(
 
 def settle_spellings(table: Table, targets: list[int], ignored: Collection[int], notes: list[str]) -> Table:
     changed: dict[int, np.ndarray | Text] = {}
+    ignored = set(ignored)
+    compared = [i for i in dict.fromkeys([*targets, *range(len(table.names))]) if i not in ignored]
     for position, column in enumerate(table.columns):
         if position not in ignored and isinstance(column, Text) and len(column.missing) <= _MOST_SPELLINGS:
-            others = [i for i in dict.fromkeys([*targets, *range(len(table.names))]) if i != position]
-            others = [i for i in others if i not in ignored][:_MOST_COMPARED]
+            others = [i for i in compared[: _MOST_COMPARED + 1] if i != position][:_MOST_COMPARED]
             changed[position] = _settled(table, position, column, others, position in targets, notes)
     return table.with_columns(changed)
 
