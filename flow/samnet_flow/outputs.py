@@ -2,6 +2,7 @@
 
 - One command writes to a folder at a time.
 - A command replaces only what the same kind of command wrote there, and only while nobody has edited it.
+- Beside a network, the name metrics.json is kept for its training run, which may yet be resumed.
 - A product, such as a network or a bitstream, stays until its successor is whole.
 - A verdict, such as metrics.json, is set aside when a run begins, so that a run that fails cannot seem to
   have passed. It waits in .samnet/earlier until a run ends well.
@@ -22,6 +23,7 @@ from filelock import FileLock, Timeout
 
 from samnet.atomic import write_atomically
 from samnet.errors import SamnetError
+from samnet.saved import FILE_NAME
 
 METRICS = "metrics.json"
 LOCK, LEDGER, EARLIER = ".samnet/lock", ".samnet/written.json", ".samnet/earlier"
@@ -75,6 +77,8 @@ class OutputFolder:
         ledger = self._ledger()
         for name in self._found([*self.products, *self.verdicts, *self.work]):
             self._require_ours(name, ledger)
+        if METRICS in self.verdicts and FILE_NAME not in self.products and (self.path / FILE_NAME).exists():
+            raise SamnetError(f"{self.path} holds a {FILE_NAME}; try --out {self.path / self.kind}")
         taken = [name for name in self._found([*self.products, *self.verdicts]) if not self._is_work(name)]
         if taken and not self.overwrite:
             raise SamnetError(

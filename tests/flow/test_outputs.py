@@ -53,6 +53,14 @@ def test_results_are_replaced_only_on_request(out):
     assert not (out.path / EARLIER / "train").exists()
 
 
+def test_an_unfinished_training_run_keeps_the_name_of_its_metrics(out):
+    fill(out.path, {"network.samnet": "unfinished"})
+    with pytest.raises(SamnetError, match=r"holds a network\.samnet; try --out .*regress"):
+        OutputFolder(out.path, "regress", verdicts=["metrics.json"], overwrite=True).check()
+    OutputFolder(out.path, "formal", verdicts=["formal.json"]).check()
+    out.check()
+
+
 def test_failed_runs_show_no_old_verdict_and_lose_nothing(out):
     run(out, "1")
     for text in "23":

@@ -12,7 +12,7 @@ from samnet_flow.board.design import DEVICE, Design
 from samnet_flow.export.generated import write_files
 from samnet_flow.export.interface import Interface
 from samnet_flow.export.wrapper import WRAPPER_FILE, wrapper_files
-from samnet_flow.synthesis.routing import DoesNotFit, Routed, place_and_route
+from samnet_flow.synthesis.routing import DoesNotFit, Routed, route_pins
 from samnet_flow.synthesis.yosys import synthesize
 
 _SLOWEST_MHZ = 18  # the PLL's lowest multiple of the baud rate
@@ -53,7 +53,7 @@ def _route(choice: Design, sources: Sequence[Path], folder: Path) -> Fit:
             design.TOP, sources, {"Mhz": mhz, **choice.layout.rtl_parameters()}, DEVICE, folder
         )
         print("placing and routing", flush=True)
-        routed = place_and_route(netlist, mhz, constraints=design.PINS.read_text(encoding="utf-8"))
+        routed = route_pins(netlist, mhz, design.PINS.read_text(encoding="utf-8"))
         if routed.fmax_mhz >= mhz:
             return Fit(choice, mhz, routed)
         mhz = int(routed.fmax_mhz) // 3 * 3

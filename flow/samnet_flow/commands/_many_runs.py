@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 MAX_RUNS = 100_000
 
 
-def count(text: str) -> int:
-    if not (text.isdecimal() and int(text) > 0):
-        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+def count(text: str, most: int | None = None) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= (most or int(text))):
+        end = f"to {most}" if most else "up"
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 {end}, not {text!r}")
     return int(text)
 
 

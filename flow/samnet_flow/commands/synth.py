@@ -1,18 +1,13 @@
 """Synthesize, place and route the core, and report its area, clocks and speed."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from samnet.hardware.devices import DEVICES, find_device
-from samnet_flow.commands import _rtl, _shape
+from samnet_flow.commands import _many_runs, _rtl, _shape
 
 PARALLEL_SIZES = (10, 10, 5)  # routes in a few minutes
-
-
-def count(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= 99):
-        raise argparse.ArgumentTypeError(f"give a number from 1 to 99, not {text!r}")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _rtl.add_arguments(parser)
     parser.add_argument("--variant", metavar="NAME", help="folded (default), tiny, parallel or folded:N")
     add = parser.add_argument_group("flow").add_argument
+    count = partial(_many_runs.count, most=99)
     default = "the network's own, or up5k; ecp5-85k for parallel"
     add("--device", metavar="NAME", help=f"{', '.join(DEVICES)} (default: {default})")
     add("--seeds", metavar="N", type=count, default=3, help="placements, for a median (default: %(default)s)")

@@ -12,7 +12,7 @@ from samnet.atomic import write_atomically
 from samnet.errors import SamnetError
 from samnet_flow.synthesis.nextpnr import require_nextpnr, require_packer
 from samnet_flow.synthesis.yosys import Netlist
-from samnet_flow.tools import process
+from samnet_flow.tools import cpu_limit, process
 
 # For each family: the option and suffix of its pin constraints, and of its routed configuration.
 _CONSTRAINTS = {"ice40": ("--pcf", "pcf"), "ecp5": ("--lpf", "lpf")}
@@ -20,12 +20,36 @@ _CONFIGURATION = {"ice40": ("--asc", "asc"), "ecp5": ("--textcfg", "config")}
 _USAGE = re.compile(r"Info:\s+(\w+):\s+(\d+)/\s*(\d+)\s+\d+%")
 _RESOURCES = {"ICESTORM_LC": "logic cells", "TRELLIS_COMB": "LUT4", "TRELLIS_FF": "flip-flops"}
 
+# The router reports its iterations and the arcs that remain. A whole run takes about two iterations an arc.
+_PROGRESS = re.compile(r"Info: +(\d+) \|[ \d]+\|[ \d]+\| *(\d+)\|")
+_LEAST_PATIENCE, _PATIENCE_AN_ARC = 100_000, 10  # iterations without progress
+_CPU_SECONDS, _CELLS_A_SECOND = 600, 5  # for a loop that prints nothing; over ten times what a run takes
+
 
 class DoesNotFit(SamnetError):
     """A design needs more of one resource than its device has."""
 
     def __init__(self, part: str, resource: str, needed: int, available: int, bound: str = "") -> None:
         super().__init__(f"it needs {bound}{needed:,} {resource}, and the {part} has {available:,}")
+
+
+class Stuck(SamnetError):
+    """nextpnr would not finish from this seed's placement. Another seed may do."""
+
+
+class _RouterWatch:
+    def __init__(self) -> None:
+        self._fewest = self._deadline = float("inf")
+        self._patience = _LEAST_PATIENCE
+
+    def stalls(self, line: str) -> bool:
+        if not (progress := _PROGRESS.match(line)):
+            return False
+        iterations, remaining = map(int, progress.groups())
+        self._patience = max(self._patience, _PATIENCE_AN_ARC * remaining)
+        if remaining < self._fewest:
+            self._fewest, self._deadline = remaining, iterations + self._patience
+        return iterations > self._deadline
 
 
 @dataclass(frozen=True)
@@ -63,13 +87,22 @@ def place_and_route(
         configuration = folder / f"routed-{seed}.{suffix}"
         command += [option, configuration.name]
 
+    router, seconds = _RouterWatch(), _CPU_SECONDS + sum(netlist.cells.values()) // _CELLS_A_SECOND
+
     def watch(line: str) -> None:
         if stop and stop.is_set():
             raise InterruptedError
         if (usage := _USAGE.match(line)) and int(usage[2]) > int(usage[3]):
             raise DoesNotFit(device.part, _RESOURCES.get(usage[1], usage[1]), int(usage[2]), int(usage[3]))
+        if router.stalls(line):
+            raise Stuck(f"seed {seed}: the router stopped making progress; see {log}")
 
-    if process.run(command, cwd=folder, env=tool.env, log=log, on_line=watch):
+    status = process.run(
+        cpu_limit.limited(command, seconds), cwd=folder, env=tool.env, log=log, on_line=watch
+    )
+    if status == cpu_limit.EXCEEDED:
+        raise Stuck(f"seed {seed}: nextpnr was stopped after {seconds:,} s of CPU time; see {log}")
+    if status:
         raise process.ToolError(f"place and route failed (see {log}):\n{process.tail(log, 5)}")
     figures = json.loads(report.read_bytes())
     fmax = min((clock["achieved"] for clock in figures["fmax"].values()), default=float("inf"))
@@ -78,14 +111,37 @@ def place_and_route(
 
 
 def route_seeds(netlist: Netlist, mhz: float, seeds: Sequence[int], jobs: int) -> list[Routed]:
-    """One run for each seed, `jobs` of them side by side."""
+    """One run for each seed, `jobs` of them side by side. Those that get stuck are reported and left out."""
     require_nextpnr(netlist.device.family.name)
     stop = Event()
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            return list(pool.map(lambda seed: place_and_route(netlist, mhz, seed, stop=stop), seeds))
+            runs = list(
+                filter(None, pool.map(lambda seed: _unless_stuck(netlist, mhz, seed, stop=stop), seeds))
+            )
         finally:
             stop.set()
+    if not runs:
+        raise SamnetError("nextpnr got stuck on every seed; try more --seeds, or a larger --device")
+    return runs
+
+
+def route_pins(netlist: Netlist, mhz: float, constraints: str) -> Routed:
+    """With the first seed that does not get stuck."""
+    for seed in (1, 2, 3):
+        if routed := _unless_stuck(netlist, mhz, seed, constraints):
+            return routed
+    raise SamnetError("nextpnr got stuck on every seed; try a smaller network")
+
+
+def _unless_stuck(
+    netlist: Netlist, mhz: float, seed: int, constraints: str | None = None, stop: Event | None = None
+) -> Routed | None:
+    try:
+        return place_and_route(netlist, mhz, seed, constraints, stop)
+    except Stuck as error:
+        print(f"gave up {error}", flush=True)
+        return None
 
 
 def pack_bitstream(routed: Routed, bitstream: Path) -> None:

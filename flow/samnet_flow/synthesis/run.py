@@ -11,7 +11,6 @@ from samnet.errors import SamnetError
 from samnet.hardware.devices import Device
 from samnet.hardware.variants import Variant
 from samnet.network import Network, initial_network
-from samnet.saved import FILE_NAME
 from samnet_flow.outputs import METRICS, OutputFolder
 from samnet_flow.simulation.sources import CORE, RTL
 from samnet_flow.synthesis import fit
@@ -44,8 +43,6 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     """Print the figures as they come and write metrics.json. A core too large to route keeps its area."""
     shape, variant, device = request.config.shape, request.variant, request.device
     metrics: Metrics = {}
-    if (out / FILE_NAME).exists():  # whose run writes a metrics.json of its own when it ends
-        raise SamnetError(f"{out} holds a {FILE_NAME}; try --out {out / 'synth'}")
     folder = OutputFolder(out, "synth", verdicts=[METRICS], work=["core", "check", "routed"], overwrite=True)
     with folder.claimed():
         lanes = f" with {variant.build(shape).lanes} lanes" if variant.or_fewer else ""
@@ -135,14 +132,15 @@ def _clock_rate(request: Request, netlist: Netlist, clocks_per_step: float, fold
     print(f"placing and routing, which takes minutes; the logs are in {folder}", flush=True)
     seeds = range(1, request.seeds + 1)
     runs = route_seeds(harness, TARGET_MHZ[family], seeds, request.jobs or request.seeds)
-    rates = [run.fmax_mhz for run in runs]
+    by_seed = {run.seed: run.fmax_mhz for run in runs}
+    rates = list(by_seed.values())
     samples = median(rates) * 1e6 / (clocks_per_step * request.config.shape.steps)
     each = f", the median of {', '.join(f'{rate:.1f}' for rate in rates)}" if len(rates) > 1 else ""
     _show("Fmax", f"{median(rates):.1f} MHz{each}")
     _show("training", f"{samples:,.0f} samples a second")
     return {
         "fmax_mhz": median(rates),
-        "fmax_mhz_by_seed": rates,
+        "fmax_mhz_by_seed": [by_seed.get(seed) for seed in seeds],
         "samples_per_second": samples,
         "placed_with_harness": {name: used for name, used in runs[0].used.items() if used},
         "nextpnr": require_nextpnr(family).version,

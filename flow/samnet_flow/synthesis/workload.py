@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from samnet.network import Network
 from samnet.reference import nfr
 from samnet.reference.nfr import Codes
 from samnet.reference.trainer import ReferenceTrainer
-from samnet.sequences import Sequences
+from samnet.sequences import Inputs, Sequences
 from samnet.training.loop import train
 from samnet_flow.simulation.compiled_core import open_library
 
@@ -41,7 +41,7 @@ class Clocks(NamedTuple):
     samples: int  # in that run
 
 
-def smooth_task(shape: Shape, rows: int) -> tuple[Any, Codes]:
+def smooth_task(shape: Shape, rows: int) -> tuple[Inputs, Codes]:
     """Random inputs, and targets that are each a sine of a random mixture of them."""
     numbers = 2 * seeding.uniform(0, seeding.ORDER, (rows + shape.outputs) * shape.inputs) - 1
     inputs, mixtures = np.split(numbers.reshape(-1, shape.inputs), [rows])
@@ -61,11 +61,14 @@ def count_clocks(config: Config, variant: Variant, sources: Sequence[Path]) -> C
         core = CoreDriver(transport, shape)
         deque(train(core, config, inputs, targets, every=config.epochs), maxlen=0)
         training = transport.stream_clocks
-        if (_fire_and_err_at_every_step(core) != _fire_and_err_at_every_step(ReferenceTrainer(shape))).any():
-            raise SamnetError(
-                "the RTL does not answer as the model does; `samnet sim` shows where they differ"
-            )
+        model = ReferenceTrainer(shape)
+        answers = np.array_equal(_fire_and_err_at_every_step(core), _fire_and_err_at_every_step(model))
         worst = transport.stream_clocks - training
+        if not (answers and np.array_equal(core.network().parameters, model.network().parameters)):
+            what = "learn" if answers else "answer"
+            raise SamnetError(
+                f"the RTL does not {what} as the model does; `samnet sim` shows where they differ"
+            )
     samples = rows * config.epochs
     return Clocks(training / (samples * shape.steps), worst / shape.steps, samples)
 
@@ -87,6 +90,6 @@ def _fire_and_err_at_every_step(engine: Engine) -> Codes:
     return engine.run(inputs, np.zeros((1, shape.outputs), np.uint16))
 
 
-def _as_samples(shape: Shape, rows: Codes) -> Any:
+def _as_samples(shape: Shape, rows: Codes) -> Inputs:
     """For a core with frames, each row is held for a sample of the nominal length."""
     return Sequences.of([np.tile(row, (shape.steps, 1)) for row in rows]) if shape.frames else rows

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from samnet.config import NARROW, Config
+from samnet.errors import SamnetError
 from samnet.hardware.activity import Activity
 from samnet.hardware.devices import DEVICES, ICE40
 from samnet.hardware.variants import VARIANTS
+from samnet.network import initial_network
 from samnet.reference.trainer import ReferenceTrainer
 from samnet.training.loop import train
 from samnet_flow.cli import main
@@ -68,11 +70,16 @@ def test_a_trained_network_is_not_advised_to_change_its_shape():
     assert what_would_fit(shape, VARIANTS["folded"], UP5K, trained=True) == ["--device ecp5-45k"]
 
 
-def test_parallel_takes_at_most_eight_clocks_a_step():
+def test_parallel_takes_at_most_eight_clocks_a_step_and_must_end_with_the_models_weights(monkeypatch):
     # Its schedule does not depend on a layer's width, and 40 hidden neurons take a minute to compile.
-    clocks = count_clocks(Config(shape_of((10, 5, 5))), VARIANTS["parallel"], rtl_sources())
+    config = Config(shape_of((10, 5, 5)))
+    clocks = count_clocks(config, VARIANTS["parallel"], rtl_sources())
     assert clocks.average <= 8
     assert clocks.average < clocks.worst
+
+    monkeypatch.setattr(ReferenceTrainer, "network", lambda _: initial_network(config))
+    with pytest.raises(SamnetError, match="does not learn as the model does"):
+        count_clocks(config, VARIANTS["parallel"], rtl_sources())
 
 
 def test_parallel_maps_to_an_ecp5_without_a_dsp(tmp_path):

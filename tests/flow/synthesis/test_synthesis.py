@@ -1,12 +1,13 @@
 """Yosys and nextpnr on small designs of the tests' own."""
 
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from samnet.errors import SamnetError
 from samnet.hardware.devices import DEVICES, ECP5, find_device
-from samnet_flow.synthesis import nextpnr
+from samnet_flow.synthesis import nextpnr, routing
 from samnet_flow.synthesis.check import simulation_sources
 from samnet_flow.synthesis.routing import DoesNotFit, pack_bitstream, place_and_route
 from samnet_flow.synthesis.yosys import count_multipliers, synthesize
@@ -141,3 +142,34 @@ def test_a_native_nextpnr_is_preferred_if_new_enough(tmp_path, monkeypatch, vers
     native.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert (nextpnr.require_nextpnr("ice40").path == native) == preferred
+
+
+# Seed N gives N MHz, unless it is one of those that loop: 2 while it prints, and 4 in silence.
+MOCK_NEXTPNR = """#!/bin/sh
+[ "$1" = --version ] && echo 'Place and Route (Version 0.9)' && exit
+while [ "$1" != --seed ]; do shift; done
+[ $2 = 4 ] && while :; do :; done
+n=0
+while [ $2 = 2 ] || [ $n -lt 300 ]; do
+  n=$((n + 1))
+  left=$(($2 == 2 ? 7 + n % 3 : 9 - n / 90))
+  echo "Info: ${n}000 |     3530       9903 |  274   725 |       $left|       0.66       9.37|"
+done
+echo '{"fmax": {"clk": {"achieved": '$2'}}, "utilization": {}}' > $4
+"""
+
+
+def test_a_seed_that_loops_is_left_out_and_a_slow_one_is_not(tmp_path, monkeypatch, capsys):
+    write(tmp_path / "nextpnr-ice40", MOCK_NEXTPNR).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(routing, "_CPU_SECONDS", 1)
+    netlist = SimpleNamespace(device=UP5K, path=tmp_path / "netlist.json", cells={})
+    assert [run.fmax_mhz for run in routing.route_seeds(netlist, 12, [1, 2, 3, 4], 2)] == [1, 3]
+    printed = capsys.readouterr().out
+    assert "seed 2: the router stopped making progress" in printed
+    assert "seed 4: nextpnr was stopped after 1 s of CPU time" in printed
+    with pytest.raises(SamnetError, match="stuck on every seed"):
+        routing.route_seeds(netlist, 12, [2], 1)
+
+    write(tmp_path / "nextpnr-ice40", MOCK_NEXTPNR.replace("= 2", "= 1"))
+    assert routing.route_pins(netlist, 12, "").seed == 2
