@@ -11,7 +11,7 @@ from samnet.config import Shape
 from samnet.hardware.build import Build
 from samnet_flow.experiments.executor import run_tasks
 from samnet_flow.mutation import equivalence, judge, netlist
-from samnet_flow.mutation.divergence import diverge
+from samnet_flow.mutation.divergence import Divergence, diverge
 from samnet_flow.mutation.graph import Graph
 from samnet_flow.mutation.judge import Fate
 from samnet_flow.mutation.netlist import Mutant
@@ -25,6 +25,8 @@ CORES = {
     "folded-frames": Build(Shape(3, (5,), 3, 1, 1, 5, 14, 16, 18, settle=3, frames=True), lanes=2),
     "parallel": Build(Shape(2, (3, 2), 2, 2, 1, 9, 16, 18, 20), lanes=0),
 }
+# CPU seconds. Most proofs take under one, and a mutant that more tests would kill should not cost a long one.
+_QUICK_PROOF, _LONG_PROOF = 8, 90
 
 
 @dataclass
@@ -54,10 +56,12 @@ def run_campaign(
         print(f"planted {len(mutants)} mutants in the {name} core, {core.shape}", flush=True)
 
     _test(trials, 0, jobs)
-    _prove(trials, jobs)
+    _prove(trials, _QUICK_PROOF, jobs)
     for seed in range(1, test_seeds):
         if any(trial.alive for trial in trials):
             _test(trials, seed, jobs)
+    if any(trial.alive for trial in trials):
+        _prove(trials, _LONG_PROOF, jobs)
     return trials
 
 
@@ -82,20 +86,25 @@ def _run_batch(batch: tuple[Trial, list[int], int]) -> dict[int, Fate]:
     return judge.run_tests(trial.core, trial.folder / netlist.MUTANTS, numbers, seed, run_dir)
 
 
-def _prove(trials: Sequence[Trial], jobs: int | None) -> None:
+def _prove(trials: Sequence[Trial], seconds: int, jobs: int | None) -> None:
     for trial in filter(lambda trial: trial.alive, trials):
         graph = netlist.as_graph(trial.alive, trial.folder)
         seen = diverge(graph, trial.core.shape, [mutant.number for mutant in trial.alive])
-        hopeful = [(number, found.registers) for number, found in seen.items() if not found.at_pins]
-        for (number, _), proved in run_tasks(partial(_prove_one, graph, trial.folder), hopeful, jobs=jobs):
-            if proved:
-                trial.fates[number] = Fate("equivalent")
-    _tell("after the proofs", trials)
+        prove = partial(_prove_one, graph, trial.folder, seconds)
+        for (number, _), fate in run_tasks(prove, seen.items(), jobs=jobs):
+            trial.fates[number] = fate._replace(seed=trial.fates[number].seed)
+    _tell(f"after proofs of up to {seconds} s", trials)
 
 
-def _prove_one(graph: Graph, folder: Path, survivor: tuple[int, frozenset[int]]) -> bool:
-    number, differing = survivor
-    return equivalence.is_equivalent(graph, number, differing, folder / "equivalence" / str(number))
+def _prove_one(graph: Graph, folder: Path, seconds: int, survivor: tuple[int, Divergence]) -> Fate:
+    number, seen = survivor
+    if seen.at_pins:
+        return Fate("survived", "(a random host sees it at the pins, so a test is missing)")
+    if equivalence.is_equivalent(
+        graph, number, seen.registers, folder / "equivalence" / str(number), seconds
+    ):
+        return Fate("equivalent")
+    return Fate("survived", "(a random host sees no difference, but no proof was found)")
 
 
 def _tell(when: str, trials: Sequence[Trial]) -> None:

@@ -13,19 +13,21 @@ from samnet_flow.mutation.graph import Builder, Graph
 from samnet_flow.proofs import abc
 
 _ROUNDS = 8
-_SECONDS = 30  # for each round
-_SCRIPT = f"scleanup; dc2; pdr -yt -T {_SECONDS}"
+_SCRIPT = "scleanup; dc2; pdr -yt"
 
 
-def is_equivalent(graph: Graph, mutant: int, differing: frozenset[int], folder: Path) -> bool:
-    """False means only that no proof was found. `differing` is a guess, on which the result does not rest."""
+def is_equivalent(graph: Graph, mutant: int, differing: frozenset[int], folder: Path, seconds: int) -> bool:
+    """False means only that no proof was found, in `seconds` of CPU time for each guess.
+
+    `differing` is the first guess, on which the result does not rest.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     own = set(differing) | _unobservable(graph)
     for _ in range(_ROUNDS):
         claims = _write_claims(graph, mutant, sorted(own), folder / "claims.aig")
         if not claims:
             return True
-        output = abc.run("claims", _SCRIPT, folder)
+        output = abc.run("claims", _SCRIPT, folder, seconds)
         failed = {failure.assertion for failure in abc.failures(output, claims)}
         if not failed or "" in failed:
             return not failed and bool(re.search(abc.PDR_PROVED, output))

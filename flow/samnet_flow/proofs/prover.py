@@ -12,16 +12,16 @@ from samnet_flow.proofs.plan import FOLDER, HARNESSES, Proof
 from samnet_flow.synthesis.yosys import read_command, run_yosys
 
 COUNTEREXAMPLE = "counterexample.fst"
-SECONDS = 1800  # for one search; far beyond what our own RTL takes
+SECONDS = 1800  # of CPU, for one search; far beyond what our own RTL takes
 
 # For each method: ABC's script, and what it must print.
 _METHODS = {
-    "pdr": ("scorr; dc2; pdr -yt -T {seconds}; {save}", [abc.PDR_PROVED]),
+    "pdr": ("scorr; dc2; pdr -yt; {save}", [abc.PDR_PROVED]),
     "k-induction": (
-        "bmc3 -F {depth} -T {seconds}; {save}; orpos; ind -F {depth} -C 10000000",
+        "bmc3 -F {depth}; {save}; orpos; ind -F {depth} -C 10000000",
         ["No output asserted in {depth} frames", "Networks are equivalent"],
     ),
-    "unrolling": ("dc2; bmc3 -F {depth} -T {seconds}; {save}", ["No output asserted in {depth} frames"]),
+    "unrolling": ("dc2; bmc3 -F {depth}; {save}", ["No output asserted in {depth} frames"]),
 }
 
 
@@ -43,13 +43,13 @@ def prove(proof: Proof, sources: Sequence[Path], out: Path) -> Verdict:
 
     names = _write_graph("proof", proof, sources, folder)
     script, signs = _METHODS[proof.method]
-    values = {"depth": proof.depth, "seconds": SECONDS, "save": "write_cex -a trace.aiw"}
-    output = abc.run("proof", script.format(**values), folder)
+    values = {"depth": proof.depth, "save": "write_cex -a trace.aiw"}
+    output = abc.run("proof", script.format(**values), folder, SECONDS)
     closed = all(re.search(sign.format(**values), output) for sign in signs)
     if proof.method == "k-induction" and not closed and not abc.failures(output, names):
         # A failed step starts from any state. Look for a way there from power-up.
         output = abc.run(
-            "proof", _METHODS["unrolling"][0].format(**values | {"depth": proof.cover_depth}), folder
+            "proof", _METHODS["unrolling"][0].format(**values | {"depth": proof.cover_depth}), folder, SECONDS
         )
     if failures := abc.failures(output, names):
         _draw_counterexample(folder)
@@ -60,7 +60,7 @@ def prove(proof: Proof, sources: Sequence[Path], out: Path) -> Verdict:
 
     covers = _write_graph("covers", proof, sources, folder)
     # Without -x, ABC can crash when two covers are reached in one clock.
-    output = abc.run("covers", f"dc2; bmc3 -a -x -F {proof.cover_depth} -T {SECONDS}", folder)
+    output = abc.run("covers", f"dc2; bmc3 -a -x -F {proof.cover_depth}", folder, SECONDS)
     missed = set(covers) - {reached.assertion for reached in abc.failures(output, covers)}
     if missed or not covers:
         return verdict("vacuous", f"never reached: {', '.join(sorted(missed))}", len(covers) - len(missed))

@@ -7,8 +7,11 @@ import pyuvm
 
 from samnet.config import FEEDBACK_FRAC_BITS, RATES, LayerSettings, Rule, Settings
 from samnet.host.registers import LAYERS, Register
+from samnet_tb.core_tests.faults import FaultSequence, write_of
 from samnet_tb.core_tests.sequences import RandomSequence
 from samnet_tb.core_tests.stimulus import Packet
+from samnet_tb.env import bench
+from samnet_tb.env.agents import BusTransfer
 from samnet_tb.env.environment import CoreTest
 
 
@@ -54,6 +57,44 @@ class SameClocks(RandomSequence):
         return totals.inference_clocks - before
 
 
+class AccessClocks(FaultSequence):
+    """Compares accesses with each other, so that it holds for any engine's own latency."""
+
+    async def body(self) -> None:
+        scenario, count = self.learning_everywhere(), self.shape.parameters
+        await self.set_up(scenario)
+        await self._clocks(0)
+        nearest = await self._clocks(1)
+        pairs = [(count - 1, 0), (1, 0), (0, count - 1), (2, 2)]
+        for first, second in pairs + [random.sample(range(count), 2) for _ in range(8)]:
+            writes, clocks = random.random() < 0.5, []
+            for distracted in (False, True):
+                await self._clocks(first)
+                if distracted:
+                    await self._distract()
+                clocks.append(await self._clocks(second, writes))
+            what = f"an access to parameter {second} after {first}"
+            assert clocks[0] == clocks[1], f"{what} depends on what came between: {clocks} clocks"
+            # Twice the documented clock for each index, as a new neuron or a write may take more.
+            most = nearest + 2 * ((second - first) % count) + 4
+            assert clocks[0] <= most, f"{what} takes {clocks[0]} clocks, and one to a neighbour {nearest}"
+
+    async def _clocks(self, index: int, writes: bool = False) -> int:
+        address, began = Register.PARAMETERS + 4 * index, bench.clock_number()
+        await self.send(write_of(address, self.stimulus.weight()) if writes else BusTransfer(address))
+        return bench.clock_number() - began
+
+    async def _distract(self) -> None:
+        """With all that is no access to a parameter, though it may look like one."""
+        refused = write_of(self.parameter_address(), self.stimulus.limit)
+        unmapped = BusTransfer(self.parameter_address() | 1 << 23)
+        for transfer in random.sample(
+            [refused, unmapped, self.setting_write(), BusTransfer(Register.STATUS)], 4
+        ):
+            await self.send(transfer)
+            await self.pause(random.randrange(self.shape.parameters))
+
+
 @pyuvm.test()
 class FineFeedbackTest(CoreTest):
     """Feedback and level are of one size, at each size in turn, so that their lowest bits decide errors."""
@@ -66,3 +107,10 @@ class SameClocksTest(CoreTest):
     """An inference takes the same number of clocks, whatever the core did before it."""
 
     sequence = SameClocks
+
+
+@pyuvm.test()
+class AccessClocksTest(CoreTest):
+    """An access to a weight takes a time that depends only on how far it is from the one before."""
+
+    sequence = AccessClocks

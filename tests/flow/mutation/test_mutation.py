@@ -9,7 +9,7 @@ from samnet.hardware.build import Build
 from samnet_flow.cli import main
 from samnet_flow.mutation import campaign, equivalence, judge, netlist
 from samnet_flow.mutation.divergence import diverge
-from samnet_flow.mutation.graph import Graph
+from samnet_flow.mutation.graph import Builder, Graph
 from samnet_flow.mutation.judge import Fate
 
 TINY = Build(Shape(1, (2,), 1, 1, 1, 2, 12, 14, 16), lanes=1)
@@ -24,7 +24,7 @@ def test_a_small_campaign(tmp_path):
     seen = diverge(graph, TINY.shape, [0, *(mutant.number for mutant in killed)])
     assert seen[0] == (False, set())
     visible = next(number for number, found in seen.items() if found.at_pins)
-    assert not equivalence.is_equivalent(graph, visible, seen[visible].registers, tmp_path)
+    assert not equivalence.is_equivalent(graph, visible, seen[visible].registers, tmp_path, 30)
 
 
 def pipeline(shows_only_valid_data):
@@ -38,7 +38,18 @@ def pipeline(shows_only_valid_data):
 @pytest.mark.parametrize("guess", [set(), {1}, {0, 1}])
 @pytest.mark.parametrize("hidden", [False, True])
 def test_a_proof_does_not_rest_on_the_guess_of_what_differs(tmp_path, guess, hidden):
-    assert equivalence.is_equivalent(pipeline(hidden), 1, frozenset(guess), tmp_path) == hidden
+    assert equivalence.is_equivalent(pipeline(hidden), 1, frozenset(guess), tmp_path, 30) == hidden
+
+
+def test_a_search_that_runs_out_of_time_proves_nothing(tmp_path):
+    """Mutant 1 shows only when a counter of 48 bits overflows."""
+    builder, carry, states = Builder(1, 48), 1, []
+    for bit in map(builder.register, range(48)):
+        states.append(builder.differ(bit, carry))
+        carry = builder.both(bit, carry)
+    shown = builder.both(carry, 2)
+    graph = Graph({"mutant": [1]}, 1, states, ["count"] * 48, list(builder._gates), [shown])
+    assert not equivalence.is_equivalent(graph, 1, frozenset(), tmp_path, 1)
 
 
 @pytest.mark.parametrize(
