@@ -9,7 +9,9 @@ from samnet_tb.env import bench
 from samnet_tb.env.plan import bins_file, load_plan
 
 PLAN = load_plan()
-RANDOM_TESTS = {test for feature in PLAN if not feature.frames for test in feature.tests} - {"RegisterTest"}
+MAILBOX_TESTS = {test for feature in PLAN if feature.mailbox for test in feature.tests}
+RANDOM_TESTS = {test for feature in PLAN if not feature.frames for test in feature.tests}
+RANDOM_TESTS -= {"RegisterTest", *MAILBOX_TESTS}
 FRAME_TESTS = {test for feature in PLAN if feature.frames for test in feature.tests} - {"LongSequencesTest"}
 DIRECTED_TESTS = {"LongLearningTest", "EveryBitTest", "EverySaturationTest", "HighCountsTest"}
 

@@ -10,19 +10,20 @@ from samnet.hardware.devices import DEVICES, SPRAM_BITS
 from samnet.hardware.variants import Variant, find_variant
 
 # Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
-MEASURED_BUILDS = (  # the shape, the variant, and whether its weights are in single-port RAM
-    (Shape(2, (11,), 1, 2, 3, 7), "folded:8", False),
-    (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16, settle=2), "parallel", False),
-    (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16, settle=1), "folded:3", True),
-    (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False),
-    (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False),
-    (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True),
-    (Shape(1, (3,), 2, 2, 3, 3, settle=0, frames=True), "parallel", False),
+MEASURED_BUILDS = (  # the shape, the variant, whether it has single-port RAM, and its mailbox's bus
+    (Shape(2, (11,), 1, 2, 3, 7), "folded:8", False, None),
+    (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16, settle=2), "parallel", False, None),
+    (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16, settle=1), "folded:3", True, None),
+    (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False, "wishbone"),
+    (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False, None),
+    (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True, None),
+    (Shape(1, (3,), 2, 2, 3, 3, settle=0, frames=True), "parallel", False, "axi"),
 )
 _SINGLE_PORT_LANES = DEVICES["up5k"].capacity.spram  # the most, as each lane takes one RAM
 _MOST_PARAMETERS = 90  # Icarus is slow, and small shapes have the most corners for their size
 _MOST_WORK = 700  # parameters × time steps
 _FRAMES_EVERY = 7  # odd seeds, two of which have frames; it shares no factor with the number of variants
+_BUSES = (None, "axi", None, "wishbone", None)  # of odd seeds in turn; five shares no factor either
 _REGISTER_TEST_EVERY = 11  # seeds; it is not random, so it needs only a few builds
 
 
@@ -33,6 +34,7 @@ class Case:
     shape: Shape
     variant: Variant
     single_port: bool = False  # where the lanes and widths allow it
+    bus: str | None = None  # in front of the mailbox; None for a core without one
 
     @property
     def build(self) -> Build:
@@ -47,6 +49,7 @@ class Case:
             "random_tests": True,
             "frame_tests": self.shape.frames,
             "long_tests": self.shape.frames and (first_turn or "LongSequencesTest" in tests),
+            "mailbox_tests": self.bus,
             "register_tests": registers,
         }
         return [f"samnet_tb.core_tests.{name}" for name, runs in wanted.items() if runs]
@@ -55,6 +58,7 @@ class Case:
         shape = self.shape
         widths = f"{shape.frac_bits}/{shape.weight_bits}/{shape.potential_bits}"
         core = self.variant.name + " with single-port RAM" * self.build.single_port
+        core += f", mailbox on {self.bus}" if self.bus else ""
         steps = f"tc {shape.tc}, settle {shape.settle}" + ", frames" * shape.frames
         return f"{shape}, {steps}, {widths} bits, {core}, {self.simulator}"
 
@@ -63,8 +67,8 @@ def case_for(seed: int, variant: Variant | None = None) -> Case:
     """Odd seeds each get a shape of their own, under Icarus, which builds at once and sees X."""
     turn = seed // 2
     if seed % 2 == 0:
-        shape, name, single_port = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
-        return Case(seed, "verilator", shape, variant or find_variant(name), single_port)
+        shape, name, single_port, bus = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
+        return Case(seed, "verilator", shape, variant or find_variant(name), single_port, bus)
     draw = random.Random(seed)
     names = (
         "parallel",
@@ -76,7 +80,7 @@ def case_for(seed: int, variant: Variant | None = None) -> Case:
     )
     variant = variant or find_variant(names[turn % len(names)])
     shape = replace(_random_shape(draw), frames=turn % _FRAMES_EVERY in (2, 5))
-    return Case(seed, "icarus", shape, variant, single_port=draw.random() < 0.6)
+    return Case(seed, "icarus", shape, variant, draw.random() < 0.6, _BUSES[turn % len(_BUSES)])
 
 
 def _random_shape(draw: random.Random) -> Shape:

@@ -21,7 +21,9 @@ from samnet_tb.env.plan import bins_file
 
 WHOLE_SEED = "simulation"  # stands for a test's name in a failure that belongs to none
 
-_UNMEASURED = "`verilator_config\n" + "".join(f'coverage_off -file "*/{f.name}"\n' for f in bench.SOURCES)
+_UNMEASURED = "`verilator_config\n" + "".join(
+    f'coverage_off -file "*/{file.name}"\n' for file in (*bench.SOURCES, *bench.MAILBOX_SOURCES)
+)
 
 Sources = dict[str, bytes]  # by relative path, in compilation order
 
@@ -66,11 +68,11 @@ def run_seed(
             outcomes = launch(
                 case.simulator,
                 bench.TOPLEVEL,
-                [*files, *bench.SOURCES],
+                [*files, *bench.sources(case.bus)],
                 ",".join([*case.modules(tests), *user_tests.modules]),
                 run_dir=run_dir,
                 parameters=case.build.rtl_parameters(),
-                defines=bench.DEFINES,
+                defines=bench.defines(case.bus),
                 build_args=["--no-coverage-expr"] * measured,
                 quick_build=True,  # Python takes most of a seed's time
                 testcase=tests,

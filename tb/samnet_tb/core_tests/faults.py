@@ -113,6 +113,7 @@ class RefusedAccesses(FaultSequence):
             for bit in random.sample(range(6, ADDRESS_BITS), 8)
         ]
         addresses = [*borders, random.randrange(Register.SAVED + 4, 0x80, 4), *aliases]
+        addresses = [address for address in addresses if not bench.in_mailbox(address)]
         value = random.randrange(self.stimulus.limit)
         return [*map(BusTransfer, addresses), *(write_of(address, value) for address in addresses)]
 

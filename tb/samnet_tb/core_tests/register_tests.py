@@ -2,6 +2,7 @@
 
 import logging
 import os
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,8 @@ class RegisterSequence(CoreSequence):
             assert actual == expected, f"{register.get_name()}: described as {expected:#x}, read {actual:#x}"
 
     async def _check_gaps(self) -> None:
-        for address in sorted(set(_SEARCHED) - {register.get_address() for register in self.registers}):
+        gaps = set(_SEARCHED) - {register.get_address() for register in self.registers}
+        for address in sorted(filterfalse(bench.in_mailbox, gaps)):
             for data in (None, bytes(4)):
                 answer = await self.send(BusTransfer(address, data))
                 assert answer.response == SLVERR, f"{address:#x} answers, but is not described"

@@ -7,6 +7,7 @@ import cocotb
 from cocotb.simtime import get_sim_time
 
 from samnet.config import Shape
+from samnet.host.registers import Mailbox
 
 TOPLEVEL = "samnet_bench"
 _HDL = Path(__file__).parent.with_name("hdl")
@@ -14,6 +15,19 @@ SOURCES = tuple(sorted(_HDL.glob("*.sv"), key=lambda file: (not file.stem.endswi
 # The core gets its trace port, and its RAMs give noise wherever real ones promise nothing.
 DEFINES: dict[str, object] = {"SAMNET_TRACE": None, "SAMNET_NOISE": None}
 CLOCK_NS = 10
+
+# For the core behind the mailbox: further sources, and for each bus the module that the agents drive.
+MAILBOX_SOURCES = tuple(sorted(_HDL.glob("peripheral/*.sv")))
+_PORTS = {"axi": "samnet_axil_port", "wishbone": "axil_over_wishbone"}
+BUSES = (None, *_PORTS)
+
+
+def sources(bus: str | None) -> tuple[Path, ...]:
+    return SOURCES + MAILBOX_SOURCES if bus else SOURCES
+
+
+def defines(bus: str | None) -> dict[str, object]:
+    return DEFINES | {"SAMNET_MAILBOX": BUSES.index(bus), "SAMNET_PORT": _PORTS[bus]} if bus else DEFINES
 
 
 def top() -> Any:
@@ -29,6 +43,15 @@ def built_shape() -> Shape:
     hidden = tuple(size for layer in "123" if (size := parameter(f"Hidden{layer}")))
     rest = ("Outputs", "InputNc", "OutputNc", "Tc", "FracBits", "WeightBits", "PotentialBits", "Settle")
     return Shape(parameter("Inputs"), hidden, *map(parameter, rest), frames=bool(parameter("Frames")))
+
+
+def built_bus() -> str | None:
+    """None for a core without the mailbox."""
+    return BUSES[parameter("Mailbox")]
+
+
+def in_mailbox(address: int) -> bool:
+    return address & ~3 in Mailbox and built_bus() is not None
 
 
 def clock_number() -> int:

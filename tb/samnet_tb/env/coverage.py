@@ -213,4 +213,5 @@ class CoveredTest(CoreTest):
         self.env.scoreboard.checked.connect(self.coverage.checked)
 
     def report_phase(self) -> None:
-        bins_file(Path(), type(self).__name__).write_text(json.dumps(+self.coverage.hits), encoding="utf-8")
+        hits = self.coverage.hits + self.env.scoreboard.mailbox.reached
+        bins_file(Path(), type(self).__name__).write_text(json.dumps(hits), encoding="utf-8")

@@ -17,6 +17,7 @@ _ASSERTION = re.compile(r"(?:ERROR|%Error): (?:\S*/)?(\w+)\.sv:\d+")  # the benc
 
 # For failures that are not a value inside a sample. The first pattern that the message matches wins.
 _BY_MESSAGE = (
+    (r"the mailbox", "the mailbox breaks its rules", "samnet_mailbox samnet_axil_port samnet_wishbone_port"),
     (r"result codes|running answers:", "only the codes are wrong",
      "nfr_decoder folded_outputs parallel_outputs"),
     (r"read of address 0x4[8c]", "a count of saturations is wrong",

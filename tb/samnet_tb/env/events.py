@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from samnet.host.driver import Words
+from samnet.host.registers import Mailbox
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,32 @@ class SampleRan(Event):
 @dataclass(frozen=True)
 class ResultTaken(Event):
     beats: list[int]
+
+
+@dataclass(frozen=True)
+class MailboxAccessed(Event):
+    """In place of WriteAccepted or ReadAccepted. It has its answer, which says whether a code moved."""
+
+    register: Mailbox
+    word: int | None  # None for a read
+    strobes: int
+    refused: bool
+    data: int
+
+
+@dataclass(frozen=True)
+class InterruptChanged(Event):
+    level: bool
+
+
+@dataclass(frozen=True)
+class StreamsUsed(Event):
+    """A handshake on either stream of a core with the mailbox."""
+
+    finished: bool  # with the last beat of a packet's result
+
+
+type MailboxEvent = MailboxAccessed | InterruptChanged | StreamsUsed
 
 
 @dataclass(frozen=True)

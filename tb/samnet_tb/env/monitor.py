@@ -7,6 +7,7 @@ import cocotb
 from cocotb.triggers import Timer
 from pyuvm import uvm_analysis_port, uvm_monitor, uvm_subscriber
 
+from samnet.host.registers import LAST, VALID, Mailbox
 from samnet_tb.env import bench, events
 
 _HEARTBEAT_CLOCKS = 5000
@@ -23,6 +24,7 @@ class Activity(IntFlag):
     SAMPLE_BEAT = auto()
     SAMPLE_RAN = auto()
     RESULT_BEAT = auto()
+    INTERRUPT = auto()
 
 
 class CoreMonitor(uvm_monitor):
@@ -32,6 +34,7 @@ class CoreMonitor(uvm_monitor):
         self.events = uvm_analysis_port("events", self)
         self.played = uvm_subscriber.uvm_AnalysisImp("played", self, self._note_script)
         self._dut, self._frames = bench.top(), bench.parameter("Frames")
+        self._has_mailbox = bench.built_bus() is not None
         self._packet: list[int] = []
         self._result: list[int] = []
         self._packet_began = self._last_active = 0
@@ -63,9 +66,9 @@ class CoreMonitor(uvm_monitor):
             self._packet, self._result = [], []
         if Activity.WRITE_ADDRESS in happening or Activity.WRITE_DATA in happening:
             assert Activity.WRITE_ADDRESS | Activity.WRITE_DATA in happening, "AW and W were accepted apart"
-            report(events.WriteAccepted(clock, *self._offered_write()))
+            self._note_access(events.WriteAccepted(clock, *self._offered_write()))
         if Activity.READ_ADDRESS in happening:
-            report(events.ReadAccepted(clock, int(dut.s_axil_araddr.value)))
+            self._note_access(events.ReadAccepted(clock, int(dut.s_axil_araddr.value)))
         if Activity.WRITE_RESPONSE in happening:
             report(events.WriteAnswered(clock, int(dut.s_axil_bresp.value)))
         if Activity.READ_RESPONSE in happening:
@@ -74,20 +77,51 @@ class CoreMonitor(uvm_monitor):
             signature = dut.signature.value
             report(events.SampleRan(clock, int(signature) if signature.is_resolvable else None))
         if Activity.SAMPLE_BEAT in happening:
-            if not self._packet:
-                self._packet_began = clock
-            self._packet.append(int(dut.s_axis_tdata.value))
-            if dut.s_axis_tlast.value:
-                report(events.PacketAccepted(clock, self._packet_began, self._packet))
-                self._packet = []
-            elif self._frames:
-                report(events.BeatAccepted(clock, self._packet[-1]))
+            self._use_streams(clock, finished=False)
+            self._note_beat(clock, int(dut.s_axis_tdata.value), bool(dut.s_axis_tlast.value))
         if Activity.RESULT_BEAT in happening:
-            self._result.append(int(dut.m_axis_tdata.value))
-            # A packet that never ends would otherwise count as progress for ever.
-            if dut.m_axis_tlast.value or len(self._result) > bench.parameter("Outputs"):
-                report(events.ResultTaken(clock, self._result))
-                self._result = []
+            last = bool(dut.m_axis_tlast.value)
+            self._use_streams(clock, finished=last and not self.in_packet)
+            self._note_code(clock, int(dut.m_axis_tdata.value), last)
+        if Activity.INTERRUPT in happening:
+            assert dut.irq.value.is_resolvable, "X or Z on the interrupt"
+            report(events.InterruptChanged(clock, bool(dut.irq.value)))
+
+    def _note_access(self, access: events.WriteAccepted | events.ReadAccepted) -> None:
+        if not bench.in_mailbox(access.address):
+            self.events.write(access)
+            return
+        clock, register = access.clock, Mailbox(access.address & ~3)
+        word, strobes = (
+            (access.data, access.strobes) if isinstance(access, events.WriteAccepted) else (None, 0)
+        )
+        refused, data = divmod(int(self._dut.answer.value), 2**32)
+        self.events.write(events.MailboxAccessed(clock, register, word, strobes, bool(refused), data))
+        if register == Mailbox.SAMPLE and word is not None and not refused:
+            self._note_beat(clock, word & 0xFFFF, bool(word & LAST))
+        elif register == Mailbox.RESULT and data & VALID:
+            self._note_code(clock, data & 0xFFFF, bool(data & LAST))
+
+    def _use_streams(self, clock: int, finished: bool) -> None:
+        if self._has_mailbox:
+            self.events.write(events.StreamsUsed(clock, finished))
+
+    def _note_beat(self, clock: int, beat: int, last: bool) -> None:
+        if not self._packet:
+            self._packet_began = clock
+        self._packet.append(beat)
+        if last:
+            self.events.write(events.PacketAccepted(clock, self._packet_began, self._packet))
+            self._packet = []
+        elif self._frames:
+            self.events.write(events.BeatAccepted(clock, beat))
+
+    def _note_code(self, clock: int, code: int, last: bool) -> None:
+        self._result.append(code)
+        # A packet that never ends would otherwise count as progress for ever.
+        if last or len(self._result) > bench.parameter("Outputs"):
+            self.events.write(events.ResultTaken(clock, self._result))
+            self._result = []
 
     def _offered_write(self) -> tuple[int, int, int]:
         dut = self._dut

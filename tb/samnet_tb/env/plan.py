@@ -18,6 +18,7 @@ class Feature:
     bins: tuple[str, ...]
     engines: tuple[str, ...]  # each must fill every bin
     frames: bool = False  # only a core with frames has it
+    mailbox: bool = False  # only a core behind the mailbox has it
 
 
 def load_plan() -> list[Feature]:
@@ -31,6 +32,7 @@ def load_plan() -> list[Feature]:
             tuple(expand(*entry["bins"])),
             tuple(entry.get("engines", ENGINES)),
             entry.get("frames", False),
+            entry.get("mailbox", False),
         )
         for entry in plan["feature"]
     ]

@@ -20,7 +20,8 @@ from samnet_tb.env import bench, events, record
 from samnet_tb.env.contents import read_packet
 from samnet_tb.env.diagnosis import diagnose
 from samnet_tb.env.evidence import Evidence, Sample
-from samnet_tb.env.predictor import CorePredictor, Forecast, Prediction
+from samnet_tb.env.mailbox import MailboxRules
+from samnet_tb.env.predictor import OKAY, SLVERR, CorePredictor, Forecast, Prediction
 
 _COUNTER_LAG = 2  # clocks after a result in which a read may still have caught the old count
 
@@ -49,6 +50,7 @@ class CoreScoreboard(uvm_scoreboard):
         self.checked = uvm_analysis_port("checked", self)  # each Prediction that came true
         self.shape = bench.built_shape()
         self.predictor = CorePredictor(self.shape, bool(bench.parameter("SinglePort")))
+        self.mailbox = MailboxRules(self.shape, bench.built_bus())
         self.totals = Totals()
         self.in_flight: Prediction | None = None  # the core holds one packet at a time
         self._probed = bool(bench.parameter("Probed"))
@@ -132,6 +134,8 @@ class CoreScoreboard(uvm_scoreboard):
                     self._reads.append((address, *self.predictor.read(address, unsettled)))
                 case events.ReadAnswered(_, response, data):
                     self._check_read(response, data)
+                case events.MailboxAccessed() | events.InterruptChanged() | events.StreamsUsed() as event:
+                    self._check_mailbox(event)
                 case events.BatchPlayed(clock, answers):
                     await self._check_batch(clock, answers)
                 case events.BurstPlayed() as burst:
@@ -157,6 +161,7 @@ class CoreScoreboard(uvm_scoreboard):
         self._early_result = None
         self.predictor.reset(self.in_flight if self._awaits_trace or not self._probed else None)
         self.in_flight, self._awaits_trace = None, False
+        self.mailbox.reset()
         self._writes.clear()
         self._reads.clear()
 
@@ -297,6 +302,16 @@ class CoreScoreboard(uvm_scoreboard):
                 self._check_write(response)
         if len(burst.answers) < burst.count:
             raise self._hang()
+
+    def _check_mailbox(self, event: events.MailboxEvent) -> None:
+        if broken := self.mailbox.follow(event):
+            raise Mismatch(f"the mailbox: {broken}")
+        if isinstance(event, events.MailboxAccessed):
+            response = SLVERR if event.refused else OKAY
+            if event.word is None:
+                self._reads.append((event.register, response, {event.data}))
+            else:
+                self._writes.append((event.register, response))
 
     def _hang(self) -> Mismatch:
         return Mismatch(f"the core hangs: no answer for {self.shape.clock_limit:,} clocks")

@@ -1,7 +1,10 @@
 // The Wishbone port and the mailbox in front of a core. The master may do anything, even give a cycle up.
 module formal_peripheral
   import samnet_pkg::*;
-(
+#(
+    parameter int Frames = 0,
+    parameter int Lanes  = 0
+) (
     input logic                   clk_i,
     input logic                   rst_ni,
     input logic [   BeatBits-1:0] sample_i,
@@ -65,7 +68,7 @@ module formal_peripheral
 
   samnet_native #(
       .Inputs(1), .Hidden1(1), .Outputs(2), .InputNc(1), .OutputNc(1), .Tc(1), .Settle(0),
-      .FracBits(12), .WeightBits(14), .PotentialBits(16), .Lanes(0)
+      .FracBits(12), .WeightBits(14), .PotentialBits(16), .Frames(Frames), .Lanes(Lanes)
   ) u_core (
       .clk_i,
       .rst_ni,
@@ -129,7 +132,7 @@ module formal_peripheral
   logic began_q = 1'b0, accessed_q = 1'b0;
   // Whose packet the core has, and whether it is whole.
   logic streams_q = 1'b0, hosts_q = 1'b0, whole_q = 1'b0;
-  logic [3:0] waited_q = '0;  // by an access to the mailbox
+  logic [4:0] waited_q = '0;  // by an access to the mailbox
 
   always_ff @(posedge clk_i) begin
     began_q    <= asks && !answers && (began_q || !open);
@@ -138,7 +141,7 @@ module formal_peripheral
     if (beat) streams_q <= 1'b1;
     if (core_beat && !beat) hosts_q <= 1'b1;
     if (core_beat && core_sample_last) whole_q <= 1'b1;
-    if (core_result_valid && core_result_ready && result_last) {streams_q, hosts_q, whole_q} <= '0;
+    if (core_result_valid && core_result_ready && result_last && whole_q) {streams_q, hosts_q, whole_q} <= '0;
     if (!rst_ni) {began_q, streams_q, hosts_q, whole_q, waited_q} <= '0;
   end
 
@@ -146,7 +149,7 @@ module formal_peripheral
     if (rst_ni) begin
       one_answer_at_most : assert (!(ack_o && err_o));
       answers_its_own_cycle_once_done : assert (answers == (asks && began_q && accessed_q));
-      mailbox_never_stalls_the_bus : assert (waited_q < 4);
+      mailbox_never_stalls_the_bus : assert (waited_q < (Frames != 0 ? 31 : 4));  // a frame waits for a step
       packets_never_mix : assert (!(streams_q && hosts_q));
       stream_beats_arrive_as_sent :
       assert (!beat || (core_beat && {core_sample_last, core_sample} == {sample_last_i, sample_i}));
@@ -154,10 +157,12 @@ module formal_peripheral
       streams_get_their_own_results : assert (result_valid_o == (core_result_valid && streams_q));
       no_code_is_lost :
       assert (!(core_result_valid && core_result_ready) || taken || (accessed && !write && read_data[17]));
-      interrupt_means_a_result : assert (!irq_o || (hosts_q && whole_q));
+      interrupt_means_a_result : assert (!irq_o || (hosts_q && (whole_q || Frames != 0)));
+      no_beat_passes_an_interrupt : assert (!(irq_o && core_beat));
 
       stream_answered : cover (taken && result_last && result != '1);
       interrupt_raised : cover (irq_o && result != '1);
+      if (Frames != 0) running_answer_interrupts : cover (irq_o && !whole_q);
       cycle_refused : cover (err_o);
       cycle_given_up : cover (accessed_q && asks && !answers);
     end

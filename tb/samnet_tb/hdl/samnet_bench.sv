@@ -96,7 +96,24 @@ module samnet_bench
       .signature_i   (signature)
   );
 
+  // The macro's value is the number of the bus in bench.BUSES.
+`ifdef SAMNET_MAILBOX
+  localparam int Mailbox = `SAMNET_MAILBOX;
+
+  logic irq, irq_q = 1'b0, irq_changes;
+  logic [32:0] answer;
+
+  always @(posedge core_clk) irq_q <= irq && u_player.pins_o.rst_n;
+
+  assign irq_changes = irq !== irq_q;
+
+  samnet_peripheral #(
+`else
+  localparam int Mailbox = 0;
+  localparam logic irq_changes = 1'b0;
+
   samnet_core #(
+`endif
       .Inputs       (Inputs),
       .Hidden1      (Hidden1),
       .Hidden2      (Hidden2),
@@ -131,6 +148,10 @@ module samnet_bench
       .m_axis_tvalid (result_valid),
       .s_axil_bvalid (write_answered),
       .s_axil_rvalid (read_answered),
+`ifdef SAMNET_MAILBOX
+      .irq_o         (irq),
+      .answer_o      (answer),
+`endif
 `ifdef SAMNET_TRACE
       // These are read by name below. A signal of this module is open to Python, which makes it slow.
       .trace_o       (),
@@ -224,9 +245,10 @@ module samnet_bench
 `endif
 
   // What happens at the coming edge, in the order of monitor.Activity. The monitor sleeps while it is zero.
-  logic [8:0] activity;
+  logic [9:0] activity;
 
-  assign activity = !rst_n ? 9'd1 : {
+  assign activity = !rst_n ? 10'd1 : {
+    irq_changes,
     m_axis_tvalid && m_axis_tready,
     ran && !unattended,
     s_axis_tvalid && s_axis_tready,
