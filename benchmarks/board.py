@@ -39,7 +39,7 @@ def measure(data: str) -> str:
     job, variant = plan(load_dataset(data), Options(epochs=1)), find_variant(None)
     shape = job.config.shape
     design = next(designs(shape, variant))
-    variant = find_variant(f"folded:{design.build.lanes}")
+    variant = find_variant(design.build.variant_name)
     order = seeding.shuffled_rows(0, len(job.inputs), range(_SAMPLES)).ravel()[:_SAMPLES]
 
     def start(driver: CoreDriver) -> CoreDriver:

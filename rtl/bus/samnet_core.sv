@@ -19,6 +19,7 @@ module samnet_core
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
     parameter int Lanes         = 10,  // weights read in a clock; 0 builds every synapse
+    parameter int Circuits      = 1,   // neurons run in a clock: 1, or 2 with an even number of lanes
     parameter int SinglePort    = 0,   // 1 keeps the weights in single-port RAM, which the host must load
 
     // To start as a trained network, with values from `samnet export`. Weights otherwise power up as zero.
@@ -122,6 +123,7 @@ module samnet_core
       .WeightBits       (WeightBits),
       .PotentialBits    (PotentialBits),
       .Lanes            (Lanes),
+      .Circuits         (Circuits),
       .SinglePort       (SinglePort),
       .ResetSettings    (ResetSettings),
       .WeightsFile      (WeightsFile),

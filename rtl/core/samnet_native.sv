@@ -17,6 +17,7 @@ module samnet_native
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
     parameter int Lanes         = 10,  // weights read in a clock; 0 builds every synapse
+    parameter int Circuits      = 1,   // neurons run in a clock: 1, or 2 with an even number of lanes
     parameter int SinglePort    = 0,   // 1 keeps the weights in single-port RAM, which the host must load
 
     // To start as a trained network, with values from `samnet export`. Weights otherwise power up as zero.
@@ -87,6 +88,8 @@ module samnet_native
     $fatal(1, "samnet_core: PotentialBits must be from WeightBits + 2 to 27");
   end else if (Lanes < 0 || Lanes > 256) begin : gen_bad_lanes
     $fatal(1, "samnet_core: Lanes must be from 0 to 256");
+  end else if (Circuits != 1 && (Circuits != 2 || Lanes == 0 || Lanes % 2 != 0)) begin : gen_bad_circuits
+    $fatal(1, "samnet_core: Circuits must be 1, or 2 with an even number of Lanes");
   end else if (SinglePort != 0 && (Lanes == 0 || WeightsFile != "")) begin : gen_bad_ports
     $fatal(1, "samnet_core: SinglePort needs Lanes, and cannot take a WeightsFile");
   end
@@ -301,6 +304,7 @@ module samnet_native
         .WeightBits    (WeightBits),
         .PotentialBits (PotentialBits),
         .Lanes         (Lanes),
+        .Circuits      (Circuits),
         .SinglePort    (SinglePort != 0),
         .WeightsFile   (WeightsFile),
         .ThresholdsFile(ThresholdsFile)

@@ -26,32 +26,28 @@ module sam_neuron
   localparam int SumBits = larger(DriveBits, PotentialBits) + 1;
 
   logic signed [PotentialBits-1:0] leaked;
-  logic signed [PotentialBits-1:0] charged_d, charged_q;  // U
-  logic saturated_d;
+  logic signed [SumBits-1:0] sum_q;
+  logic signed [PotentialBits-1:0] charged;  // U
 
   sam_leak #(.Bits(PotentialBits)) u_leak (
       .value_i(potential_i),
       .value_o(leaked)
   );
 
+  always_ff @(posedge clk_i) if (charge_i) sum_q <= SumBits'(drive_i) + SumBits'(leaked);  // eq. 1
+
+  // After the register, because the first clock has three adders and the second only one.
   sam_saturate #(.InBits(SumBits), .OutBits(PotentialBits)) u_saturate (
-      .value_i    (SumBits'(drive_i) + SumBits'(leaked)),  // eq. 1
-      .value_o    (charged_d),
-      .saturated_o(saturated_d)
+      .value_i(sum_q),
+      .value_o(charged),
+      .saturated_o
   );
 
-  always_ff @(posedge clk_i) begin
-    if (charge_i) begin
-      charged_q   <= charged_d;
-      saturated_o <= saturated_d;
-    end
-  end
-
-  assign margin_o = (PotentialBits + 1)'(charged_q) - (PotentialBits + 1)'(threshold_i);  // eq. 3
+  assign margin_o = (PotentialBits + 1)'(charged) - (PotentialBits + 1)'(threshold_i);  // eq. 3
   assign spike_o = !margin_o[PotentialBits];  // eq. 2, 4
 
   // Eq. 5. It cannot wrap: U ≥ θ here, and a potential is two bits wider than a threshold.
   assign potential_o =
-      spike_o ? charged_q - (PotentialBits'(reset_i) << (FracBits - SettingFracBits)) : charged_q;
+      spike_o ? charged - (PotentialBits'(reset_i) << (FracBits - SettingFracBits)) : charged;
 
 endmodule

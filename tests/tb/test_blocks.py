@@ -15,6 +15,7 @@ def network(*sizes, lanes):
 
 
 NETWORKS = [network(5, 7, 3, lanes=3), network(1, 1, 1, lanes=1), network(4, 8, 2, 5, 4, lanes=4)]
+IN_PAIRS = [network(4, 9, 2, 5, 7, lanes=6), network(2, 3, 3, lanes=2)]
 
 BENCHES = {
     "codec": {
@@ -44,7 +45,7 @@ BENCHES = {
     "control": {
         "samnet_counter": [{"Bits": 5}],
         "samnet_timing": [{}, {"Tc": 1, "Settle": 0}, {"Tc": 4, "Settle": 0}, {"Tc": 6, "Settle": 2}],
-        "folded_walker": NETWORKS,
+        "folded_walker": [*NETWORKS, *(shape | {"Circuits": 2} for shape in IN_PAIRS)],
         "folded_cursor": NETWORKS,
     },
 }

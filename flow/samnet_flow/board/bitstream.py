@@ -31,7 +31,7 @@ def build_board(
         rows = len(STORE) // (shape.inputs + shape.outputs) * (layout.store and not shape.frames)
         figures = {
             "shape": str(shape),
-            "variant": f"folded:{build.lanes}" if build.lanes else "parallel",
+            "variant": build.variant_name,
             "single_port": build.single_port,
             "weights_sha256": None if build.single_port else network.sha256,
             "clock_mhz": mhz,

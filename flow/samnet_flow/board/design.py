@@ -34,8 +34,7 @@ class Design(NamedTuple):
     layout: Layout = Layout()
 
     def __str__(self) -> str:
-        lanes = f"folded:{self.build.lanes}" if self.build.lanes else "parallel"
-        return lanes + " in single-port RAM" * self.build.single_port
+        return self.build.variant_name + " in single-port RAM" * self.build.single_port
 
 
 def designs(shape: Shape, variant: Variant) -> Iterator[Design]:

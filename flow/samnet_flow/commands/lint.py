@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> None:
 
     from samnet.config import Shape
     from samnet.errors import SamnetError
-    from samnet.hardware.variants import VARIANTS
+    from samnet.hardware.variants import VARIANTS, find_variant
     from samnet_flow.board import design
     from samnet_flow.simulation.sources import CORE, rtl_sources
     from samnet_flow.tools import programs
@@ -42,10 +42,11 @@ def run(args: argparse.Namespace) -> None:
         if subprocess.run(command, env=tool.env, check=False).returncode:
             raise SamnetError(f"lint failed for {what}")
 
-    for variant in VARIANTS.values():
+    variants = [*VARIANTS.values(), find_variant("folded:2x2")]
+    for variant in variants:
         for shape in shapes:
             parameters = [f"-G{name}={value}" for name, value in variant.rtl_parameters(shape).items()]
             lint(CORE, [*parameters, *sources], f"the {variant.name} variant at {shape}")
         board = design.blank_sources(variant.build(shapes[0]), sources)
         lint(design.TOP, board, f"the {variant.name} variant on the board")
-    print(f"lint passed: {len(VARIANTS)} variants, {len(shapes)} shapes each, and the board")
+    print(f"lint passed: {len(variants)} variants, {len(shapes)} shapes each, and the board")

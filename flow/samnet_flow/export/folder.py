@@ -62,9 +62,7 @@ def exported_files(
 
 def describe(shape: Shape, variant: Variant) -> str:
     build, device = variant.build(shape), variant.device or smallest_device(shape, variant)
-    core = (
-        f"the core has {build.lanes} lane{'s' * (build.lanes > 1)}" if build.lanes else "the core is parallel"
-    )
+    core = f"the core has {build.description}" if build.lanes else "the core is parallel"
     if not device or not build.fits(device):
         return f"{core}, and is probably too large for {f'the {device.part}' if device else 'any known FPGA'}"
     if build.single_port:

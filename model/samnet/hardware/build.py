@@ -19,7 +19,7 @@ MAX_PARALLEL_SYNAPSES = 5000  # many times what the largest ECP5 holds
 
 _ROUTABLE = 0.75  # of a device's LUTs; carry chains and lone flip-flops take cells too
 _TRACE_BITS = 10
-_SPIKE_LATENCY = 5  # from dealing a neuron out until a list that it ends has been walked
+_SPIKE_LATENCY = 6  # from dealing a neuron out until a list that it ends has been walked
 
 
 def _block_clocks(fired: float, senders: int, dealing: int) -> float:
@@ -33,9 +33,20 @@ class Build:
     shape: Shape
     lanes: int  # weights read in a clock; 0 builds every synapse
     single_port: bool = False  # the weights are in the iCE40UP5K's SPRAM, and the host must load them
+    circuits: int = 1  # hidden neurons run in a clock; 2 needs an even number of lanes
 
     def rtl_parameters(self) -> dict[str, int]:
-        return self.shape.rtl_parameters() | {"Lanes": self.lanes, "SinglePort": int(self.single_port)}
+        engine = {"Lanes": self.lanes, "Circuits": self.circuits, "SinglePort": int(self.single_port)}
+        return self.shape.rtl_parameters() | engine
+
+    @property
+    def variant_name(self) -> str:
+        """The `--variant` that asks for just these lanes and circuits."""
+        return f"folded:{self.lanes}" + "x2" * (self.circuits > 1) if self.lanes else "parallel"
+
+    @property
+    def description(self) -> str:
+        return f"{self.lanes} lane{'s' * (self.lanes > 1)}" + " and two neuron circuits" * (self.circuits > 1)
 
     @property
     def blocks(self) -> list[int]:
@@ -96,12 +107,13 @@ class Build:
                 + (2 * shape.layers - 1) * activity.learning_steps
             )
         forward = 0.0
-        lasts = [(size - 1) % self.lanes + 1 for size in sizes[1:]]
+        at_once = [*[self.circuits] * len(shape.hidden), 1]
+        lasts = [(size - 1) % self.lanes // count + 1 for size, count in zip(sizes[1:], at_once, strict=True)]
         for layer, blocks in enumerate(self.blocks):
             fired = activity.spikes[layer] / steps
             # A layer's first block is walked while the last block of the layer before it is dealt out.
             forward += _block_clocks(fired, sizes[layer], lasts[layer - 1] + (_SPIKE_LATENCY if layer else 0))
-            forward += (blocks - 1) * _block_clocks(fired, sizes[layer], self.lanes)
+            forward += (blocks - 1) * _block_clocks(fired, sizes[layer], self.lanes // at_once[layer])
         step = max(forward, frame + sizes[0] + 1)
         columns = zip(activity.errors[1:], sizes, strict=False)
         learning = sum(errors * ((1 + self.single_port) * senders + 2) for errors, senders in columns)
@@ -115,7 +127,8 @@ class Build:
             senders, neurons = sum(shape.sizes[:-1]), sum(shape.sizes[1:])
             return 1000 + 90 * shape.synapses + 35 * fed_back + 250 * neurons + 110 * senders
         lane = 62 if family is ICE40 else 110  # elsewhere, shallow RAMs are made of LUTs
-        return round(900 + 65 * log2(shape.parameters) + lane * self.lanes + 250 * shape.frames)
+        extras = 250 * shape.frames + 230 * (self.circuits - 1)
+        return round(900 + 65 * log2(shape.parameters) + lane * self.lanes + extras)
 
     def _block_rams(self, family: Family) -> int:
         if not self.lanes:
@@ -125,13 +138,17 @@ class Build:
         hidden_layers = min(len(shape.hidden), 2)
         feedback_bits = shape.weight_bits - shape.frac_bits + FEEDBACK_FRAC_BITS + max(sizes[2:]).bit_length()
         output_bits = 2 * count_bits + shape.largest_tally.bit_length() + 3
-        memories = [  # depth and width, as in rtl/engines/folded
+        of_a_circuit = [  # depth and width, as in rtl/engines/folded
+            (hidden_layers * -(-max(shape.hidden) // self.circuits), address_bits),
+            (self.slots // self.circuits, shape.potential_bits),
+            (self.slots // self.circuits, _TRACE_BITS + 2),
+            (self.slots, shape.weight_bits),
+        ]
+        memories = [
+            *self.circuits * of_a_circuit,
             (sizes[0], 2 * count_bits),
             (2 * sizes[0], _TRACE_BITS),
             (2 * sizes[0], address_bits),
-            (hidden_layers * max(shape.hidden), address_bits),
-            (self.slots, shape.potential_bits + _TRACE_BITS + 2),
-            (self.slots, shape.weight_bits),
             (self.slots, feedback_bits),
             (sum(sizes[1:]), self.slots.bit_length() + 2),
             (sizes[-1] * (sizes[-1] * output_bits > 200), output_bits),

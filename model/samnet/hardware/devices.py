@@ -50,7 +50,8 @@ class Family:
 
 ICE40 = Family(
     "ice40",
-    "synth_ice40 -device u -dsp",
+    # Yosys assumes 750 ps for a wire, and then saves LUTs by deepening paths that nextpnr finds critical.
+    "scratchpad -set synth_ice40.abc9.W 1800; synth_ice40 -device u -dsp",
     {
         "lut4": {"SB_LUT4": 1},
         "ff": {"SB_DFF*": 1},

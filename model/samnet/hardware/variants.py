@@ -1,5 +1,6 @@
 """The variants of the core that users choose from. All give the same bits as the reference model."""
 
+import re
 from dataclasses import dataclass, replace
 
 from samnet.config import Shape
@@ -10,15 +11,16 @@ from samnet.hardware.devices import DEVICES, SPRAM_BITS, Device
 
 MAX_LANES = 256
 
-_WORTH_MORE_LANES = 1.02  # the least gain in speed
+_WORTH_MORE_LANES, _WORTH_A_CIRCUIT = 1.02, 1.15  # the least gain in speed
 
 
 @dataclass(frozen=True)
 class Variant:
     name: str
     lanes: int  # weights read in a clock; 0 builds every synapse
-    or_fewer: bool = False  # the lanes are chosen for the network and the device
+    or_fewer: bool = False  # the lanes and circuits are chosen for the network and the device
     device: Device | None = None  # by default, the smallest that the network fits
+    circuits: int = 1
 
     @property
     def engine(self) -> str:
@@ -51,33 +53,43 @@ class Variant:
         return round(self.build(shape).clocks(Activity.typical(shape)) / shape.steps)
 
     def _builds(self, shape: Shape, single_port: bool) -> list[Build]:
-        fewest = 1 if self.or_fewer else self.lanes
-        return [Build(shape, lanes, single_port) for lanes in range(fewest, self.lanes + 1)]
+        if not self.or_fewer:
+            return [Build(shape, self.lanes, single_port, self.circuits)]
+        return [
+            Build(shape, lanes, single_port, circuits)
+            for circuits in range(1, self.circuits + 1)
+            for lanes in range(circuits, self.lanes + 1, circuits)
+        ]
 
 
 def _best(builds: list[Build]) -> Build:
-    """The one with the fewest lanes among those that are about the fastest."""
+    """The one with the fewest circuits, and then lanes, among those that are about the fastest."""
     activity = Activity.typical(builds[0].shape)
-    clocks = {build: build.clocks(activity) for build in builds}
+    clocks = {build: build.clocks(activity) * _WORTH_A_CIRCUIT**build.circuits for build in builds}
     return next(build for build in builds if clocks[build] <= _WORTH_MORE_LANES * min(clocks.values()))
 
 
 VARIANTS = {
     variant.name: variant
-    for variant in (Variant("folded", 32, or_fewer=True), Variant("tiny", 1), Variant("parallel", 0))
+    for variant in (
+        Variant("folded", 32, or_fewer=True, circuits=2),
+        Variant("tiny", 1),
+        Variant("parallel", 0),
+    )
 }
 
 
 def find_variant(name: str | None, device: Device | None = None) -> Variant:
-    """One of VARIANTS, or `folded:N` for N lanes."""
+    """One of VARIANTS, `folded:N` for N lanes, or `folded:Nx2` for those and two neuron circuits."""
     name = (name or "folded").lower()
-    kind, _, lanes = name.partition(":")
-    if kind == "folded" and lanes.isdecimal() and 1 <= int(lanes) <= MAX_LANES:
-        return Variant(name, int(lanes), device=device)
+    if counts := re.fullmatch(r"folded:(\d{1,3})(?:x([12]))?", name):
+        lanes, circuits = map(int, counts.groups("1"))
+        if 1 <= lanes <= MAX_LANES and lanes % circuits == 0:
+            return Variant(name, lanes, device=device, circuits=circuits)
     if name not in VARIANTS:
         raise SamnetError(
             f"unknown variant '{name}'; choose from {', '.join(VARIANTS)}, "
-            f"or folded:N for 1 to {MAX_LANES} lanes"
+            f"folded:N for 1 to {MAX_LANES} lanes, or folded:Nx2 for an even N and two neuron circuits"
         )
     return replace(VARIANTS[name], device=device)
 

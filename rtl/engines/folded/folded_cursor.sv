@@ -103,7 +103,6 @@ module folded_cursor
       .data_i         ({queued_error_q, queued_slot_q})
   );
 
-  assign last_o = head_q == layer_end_q;
   assign at_threshold_o = state_q == Threshold;
   assign arrived = index_q == index_i;
 
@@ -120,6 +119,7 @@ module folded_cursor
 
   always_ff @(posedge clk_i) begin
     turn_q     <= !turn_q && rst_ni;
+    last_o     <= head_q == (learn_q || drained_q ? tail_q : layer_end_q);  // a clock late only in Aim
     answered_q <= request_i && arrived && state_q != Aim;
     found_o    <= request_i && arrived && state_q != Aim && !answered_q && rst_ni;
     if (queued_error_q != '0) tail_q <= tail_q + 1'b1;

@@ -1,13 +1,14 @@
-// The network folded onto Lanes accumulators and one neuron. It is driven by events: it reads only the weights
-// of senders that fired, and updates only those of neurons that erred.
+// The network folded onto Lanes accumulators and one or two neuron circuits. It is driven by events: it reads only
+// the weights of senders that fired, and updates only those of neurons that erred.
 //
-// A neuron's slot, its address in every memory, is its block with its lane in the low bits. The forward stages:
+// A neuron's slot, its address in every memory, is its block with its lane in the low bits. With two circuits, the
+// lowest bit picks the circuit; hidden neurons then go in pairs, and outputs alone. The forward stages:
 //   walk    the walker names a sender in the list of those that fired, or ends the block
 //   deal    that sender's word of weights is read; or a neuron of the ended block is named
 //   fetch   the lanes add the word; or the neuron's potential arrives
 //   charge  eq. 1
-//   fire    eq. 2 to 5; a hidden neuron that fires joins its layer's list
-//   emit    the potential and the trace are stored; an output's spike meets its teacher
+//   fire    eq. 2 to 5
+//   emit    the potential and the trace are stored; a hidden spike joins its list, an output's meets its teacher
 // The next step follows close behind. If an output has erred, it is dropped, and begun again after learning.
 module folded_engine
   import samnet_pkg::*;
@@ -22,6 +23,7 @@ module folded_engine
     parameter  int     WeightBits     = 18,
     parameter  int     PotentialBits  = 24,
     parameter  int     Lanes          = 10,
+    parameter  int     Circuits       = 1,
     parameter  bit     SinglePort     = 0,
     parameter          WeightsFile    = "",
     parameter          ThresholdsFile = "",
@@ -57,7 +59,8 @@ module folded_engine
 
   typedef struct packed {
     logic                 valid;
-    logic [SlotBits-1:0]  slot;
+    logic [Circuits-1:0]  circuits;    // that have a neuron
+    logic [SlotBits-1:0]  slot;        // the lower of a pair
     logic [LayerBits-1:0] layer;
     logic                 last;        // of its layer
     logic                 first_step;
@@ -85,7 +88,7 @@ module folded_engine
   assign walk_from_inputs = walk_layer == '0;
   assign walk_list = HiddenLists > 1 && !walk_layer[0];
 
-  folded_walker #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes)) u_walker (
+  folded_walker #(.Sizes(Sizes), .Layers(Layers), .Lanes(Lanes), .Circuits(Circuits)) u_walker (
       .clk_i,
       .start_i           (command_i.start),
       .running_i         (running),
@@ -99,6 +102,7 @@ module folded_engine
       .block_ends_o      (walk_block_ends),
       .layer_ends_o      (walk_layer_ends),
       .deals_o           (deal.valid),
+      .dealt_circuits_o  (deal.circuits),
       .dealt_slot_o      (deal.slot),
       .dealt_layer_o     (deal.layer),
       .dealt_last_o      (deal.last),
@@ -145,15 +149,15 @@ module folded_engine
   logic [WordBits-1:0] deal_word, learner_word, write_word;
   logic [SlotBits-1:0] learner_slot, write_slot;
   logic [Lanes*WeightBits-1:0] weights;
-  logic signed [WeightBits-1:0] stored_threshold, threshold;
-  logic signed [DriveBits-1:0] charge_drive;
+  logic [Circuits*WeightBits-1:0] stored_thresholds, thresholds;
+  logic [Circuits*DriveBits-1:0] charge_drives;
   logic write_weight, write_threshold;
 
   always_ff @(posedge clk_i) begin
     {deal_from_inputs, deal_block} <= {walk_from_inputs, walk_block};
     {deal_adds, deal_block_ends} <= {walk_adds, walk_block_ends};
     deal_frees_list <= HiddenLists'(walk_layer_ends && !walk_from_inputs) << walk_list;
-    threshold <= stored_threshold;  // a RAM gives it too late in the clock for eq. 3
+    thresholds <= stored_thresholds;  // a RAM gives them too late in the clock for eq. 3
     {fetch_adds, fetch_block_ends} <= {deal_adds, deal_block_ends};
     {fetch, charge, fire, emit} <= {deal, fetch, charge, fire};
     if (!running || !rst_ni) {fetch.valid, charge.valid, fire.valid, emit.valid} <= '0;
@@ -166,6 +170,7 @@ module folded_engine
       .Layers        (Layers),
       .WeightBits    (WeightBits),
       .Lanes         (Lanes),
+      .Circuits      (Circuits),
       .SinglePort    (SinglePort),
       .WeightsFile   (WeightsFile),
       .ThresholdsFile(ThresholdsFile)
@@ -175,7 +180,7 @@ module folded_engine
       .read_word_i      (running_q ? deal_word : learner_word),
       .weights_o        (weights),
       .read_slot_i      (running_q ? fetch.slot : learner_slot),
-      .threshold_o      (stored_threshold),
+      .thresholds_o     (stored_thresholds),
       .write_weight_i   (write_weight),
       .write_threshold_i(write_threshold),
       .write_word_i     (write_word),
@@ -184,56 +189,70 @@ module folded_engine
       .reported_i       (write_event)
   );
 
-  folded_lanes #(.Lanes(Lanes), .WeightBits(WeightBits), .DriveBits(DriveBits)) u_lanes (
+  folded_lanes #(.Lanes(Lanes), .Circuits(Circuits), .WeightBits(WeightBits), .DriveBits(DriveBits)) u_lanes (
       .clk_i,
       .clear_i  (!running_q),
       .add_i    (fetch_adds),
       .weights_i(weights),
       .finish_i (fetch_block_ends),
-      .shift_i  (fetch.valid),
-      .drive_o  (charge_drive)
+      .shift_i  (charge.circuits),
+      .drives_o (charge_drives)
   );
 
   // ---- Charge and fire
 
-  logic signed [PotentialBits-1:0] emit_potential;
-  logic fire_spike, emits, emit_spike, emit_saturated, hidden_fires;
+  localparam int PlaceBits = index_bits(Slots / Circuits);
+
+  logic [Circuits-1:0] emit_spikes, emit_saturated;
+  logic [Circuits*TraceBits-1:0] sender_traces;
+  logic [Circuits*2-1:0] senders_accept;
+  logic signed [PotentialBits-1:0] emit_potentials[Circuits];
+  logic emits, senders_circuit_q;
   error_t hidden_accepts;
 
   assign emits = emit.valid && !halts_q;
 
-  folded_neurons #(
-      .Slots        (Slots),
-      .FracBits     (FracBits),
-      .WeightBits   (WeightBits),
-      .PotentialBits(PotentialBits),
-      .DriveBits    (DriveBits)
-  ) u_neurons (
-      .clk_i,
-      .binary_teacher_i  (settings_i.binary_teacher),
-      .reset_i           (settings_i.reset),
-      .window_i          (settings_i.window),
-      .deal_slot_i       (deal.slot),
-      .fetch_first_step_i(fetch.first_step),
-      .charge_i          (charge.valid),
-      .charge_drive_i    (charge_drive),
-      .charge_slot_i     (charge.slot),
-      .fire_first_step_i (fire.first_step),
-      .fire_threshold_i  (threshold),
-      .fire_spike_o      (fire_spike),
-      .emit_i            (emits),
-      .emit_slot_i       (emit.slot),
-      .emit_spike_o      (emit_spike),
-      .emit_potential_o  (emit_potential),
-      .emit_saturated_o  (emit_saturated),
-      .learning_i        (learning),
-      .sender_i          (SlotBits'(sender)),
-      .sender_trace_o    (hidden_trace),
-      .sender_accepts_o  (hidden_accepts)
-  );
+  for (genvar circuit = 0; circuit < Circuits; circuit++) begin : gen_circuit
+    folded_neurons #(
+        .Slots        (Slots / Circuits),
+        .FracBits     (FracBits),
+        .WeightBits   (WeightBits),
+        .PotentialBits(PotentialBits),
+        .DriveBits    (DriveBits)
+    ) u_neurons (
+        .clk_i,
+        .binary_teacher_i  (settings_i.binary_teacher),
+        .reset_i           (settings_i.reset),
+        .window_i          (settings_i.window),
+        .deal_slot_i       (PlaceBits'(deal.slot >> (Circuits - 1))),
+        .fetch_first_step_i(fetch.first_step),
+        .charge_i          (charge.valid && charge.circuits[circuit]),
+        .charge_drive_i    (charge_drives[circuit*DriveBits+:DriveBits]),
+        .charge_slot_i     (PlaceBits'(charge.slot >> (Circuits - 1))),
+        .fire_first_step_i (fire.first_step),
+        .fire_threshold_i  (thresholds[circuit*WeightBits+:WeightBits]),
+        .emit_i            (emits && emit.circuits[circuit]),
+        .emit_slot_i       (PlaceBits'(emit.slot >> (Circuits - 1))),
+        .emit_spike_o      (emit_spikes[circuit]),
+        .emit_potential_o  (emit_potentials[circuit]),
+        .emit_saturated_o  (emit_saturated[circuit]),
+        .learning_i        (learning),
+        .sender_i          (PlaceBits'(sender >> (Circuits - 1))),
+        .sender_trace_o    (sender_traces[circuit*TraceBits+:TraceBits]),
+        .sender_accepts_o  (senders_accept[circuit*2+:2])
+    );
+  end
 
-  // The row of weights that the firing hidden neuron sends along. After the last layer comes the first again.
-  logic [WordBits-1:0] next_layers_row[Layers], row_words[Layers], fire_row_q;
+  always_ff @(posedge clk_i) senders_circuit_q <= Circuits > 1 && sender[0];
+
+  assign hidden_trace = senders_circuit_q ? sender_traces[Circuits*TraceBits-1-:TraceBits] : TraceBits'(sender_traces);
+  assign hidden_accepts = senders_circuit_q ? senders_accept[Circuits*2-1-:2] : 2'(senders_accept);
+
+  // ---- Emit
+
+  // The row of weights that a hidden neuron sends along. After the last layer comes the first again.
+  logic [WordBits-1:0] next_layers_row[Layers], row_words[Layers], emit_row_q;
+  logic hidden_emits;
   int first_neuron[Layers], first_slot[Layers];
 
   for (genvar n = 0; n < Layers; n++) begin : gen_layer
@@ -245,30 +264,28 @@ module folded_engine
     assign first_slot[n] = slot_of(Sizes, Lanes, n + 1, 0);
   end
 
-  assign hidden_fires = fire.valid && fire.layer != OutputLayer;
+  assign hidden_emits = emit.valid && emit.layer != OutputLayer;
 
   always_ff @(posedge clk_i) begin
-    if (hidden_fires) fire_row_q <= fire_row_q + row_words[fire.layer];
-    if (hidden_fires && fire.last) fire_row_q <= next_layers_row[fire.layer];
-    if (!running_q) fire_row_q <= WordBits'(first_row_of(Sizes, Lanes, 2));
+    if (hidden_emits) emit_row_q <= emit_row_q + (row_words[emit.layer] << (Circuits - 1));
+    if (hidden_emits && emit.last) emit_row_q <= next_layers_row[emit.layer];
+    if (!running_q) emit_row_q <= WordBits'(first_row_of(Sizes, Lanes, 2));
   end
 
-  folded_fired #(.Senders(Hidden), .Lists(HiddenLists), .RowBits(WordBits)) u_fired (
+  folded_fired #(.Senders(Hidden), .AtOnce(Circuits), .Lists(HiddenLists), .RowBits(WordBits)) u_fired (
       .clk_i,
       .empty_i     (running_q ? deal_frees_list : '1),
       .whole_o     (hidden_whole),
-      .write_list_i(fire.layer[0]),
-      .sender_i    (hidden_fires),
-      .spike_i     (fire_spike),
-      .row_i       (fire_row_q),
-      .close_i     (hidden_fires && fire.last),
+      .write_list_i(emit.layer[0]),
+      .senders_i   (hidden_emits),
+      .spikes_i    (emit_spikes & emit.circuits),
+      .rows_i      ((Circuits * WordBits)'({emit_row_q + row_words[emit.layer], emit_row_q})),
+      .close_i     (hidden_emits && emit.last),
       .read_list_i (walk_list),
       .position_i  ($clog2(Hidden + 1)'(walk_position)),
       .present_o   (hidden_present),
       .row_o       (hidden_row)
   );
-
-  // ---- Emit
 
   logic output_emits, outputs_end, errs, potential_saturated_q;
   error_t emit_error;
@@ -287,7 +304,7 @@ module folded_engine
       .load_i        (command_i.count_is_teacher),
       .count_i,
       .valid_i       (output_emits),
-      .spike_i       (emit_spike),
+      .spike_i       ((emit_spikes & emit.circuits) != '0),
       .error_o       (emit_error),
       .tally_next_i  (command_i.tally_next),
       .tally_o
@@ -320,7 +337,7 @@ module folded_engine
       .read_word_o      (learner_word),
       .weights_i        (weights),
       .read_slot_o      (learner_slot),
-      .threshold_i      (threshold),
+      .threshold_i      (thresholds[WeightBits-1:0]),
       .write_weight_o   (write_weight),
       .write_threshold_o(write_threshold),
       .write_word_o     (write_word),
@@ -339,7 +356,7 @@ module folded_engine
     erred_q <= errs || (erred_q && !outputs_done_q);
     halts_q <= outputs_end && (errs || erred_q || timing_i.last);
     step_ends <= (outputs_end && !errs && !erred_q) || learned;
-    potential_saturated_q <= emits && emit_saturated;
+    potential_saturated_q <= emits && (emit_saturated & emit.circuits) != '0;
     if (halts_q) running_q <= 1'b0;
     if (command_i.start || (learned && !timing_i.last)) running_q <= 1'b1;
     if (command_i.start) sample_runs_q <= 1'b1;
@@ -357,21 +374,28 @@ module folded_engine
 
   // ---- The trace port. A neuron that emits as a step ends belongs to the next step.
 
+  trace_t neuron_events[Circuits];
+
+  for (genvar circuit = 0; circuit < Circuits; circuit++) begin : gen_event
+    assign neuron_events[circuit] = trace_event(
+        emits && emit.circuits[circuit],
+        TraceNeuron,
+        timing_i.step + 16'(step_ends),
+        first_neuron[emit.layer] + neuron_in(Lanes, (int'(emit.slot) | circuit) - first_slot[emit.layer]),
+        {31'(emit_potentials[circuit]), emit_spikes[circuit]}
+    );
+  end
+
   assign trace_o[0] = input_event;
-  assign trace_o[1] = trace_event(
-      emits,
-      TraceNeuron,
-      timing_i.step + 16'(step_ends),
-      first_neuron[emit.layer] + neuron_in(Lanes, int'(emit.slot) - first_slot[emit.layer]),
-      {31'(emit_potential), emit_spike}
-  );
-  assign trace_o[2] = write_event;
+  assign trace_o[1] = neuron_events[0];
+  assign trace_o[2] = Circuits > 1 && emits ? neuron_events[Circuits-1] : write_event;
 
 `ifndef SYNTHESIS
   always @(posedge clk_i) begin
     if (rst_ni) begin
       memories_have_one_user: assert (!(running_q && (learning || command_i.parameter_request)));
       only_hidden_neurons_are_dropped: assert (!(halts_q && output_emits));
+      neurons_and_writes_take_turns: assert (!(emits && write_event.valid));
       samples_do_not_overlap: assert (!(command_i.start && sample_runs_q));
     end
   end

@@ -1,4 +1,4 @@
-// One neuron circuit that plays every neuron in turn, with what each keeps between steps.
+// One neuron circuit that plays its neurons in turn, with what each keeps between steps.
 // Port names start with their stage of the forward pipeline. Nothing is stored before the last stage, so a
 // neuron that is dropped on its way leaves no mark.
 module folded_neurons
@@ -24,9 +24,8 @@ module folded_neurons
     input logic signed [DriveBits-1:0] charge_drive_i,
     input logic        [ SlotBits-1:0] charge_slot_i,
 
-    input  logic                         fire_first_step_i,
-    input  logic signed [WeightBits-1:0] fire_threshold_i,
-    output logic                         fire_spike_o,
+    input logic                         fire_first_step_i,
+    input logic signed [WeightBits-1:0] fire_threshold_i,
 
     input  logic                            emit_i,
     input  logic        [     SlotBits-1:0] emit_slot_i,
@@ -45,7 +44,7 @@ module folded_neurons
   logic [StateBits-1:0] fetch_state, charge_state, fire_state, emit_state;
   logic signed [PotentialBits:0] fire_margin, emit_margin;
   logic [TraceBits-1:0] emit_old_trace, emit_trace;
-  logic fire_saturated;
+  logic fire_spike, fire_saturated;
   error_t emit_accepts;
 
   folded_ram #(.Depth(Slots), .SliceBits(StateBits + PotentialBits)) u_potentials (
@@ -70,7 +69,7 @@ module folded_neurons
       .state_i    (charge_state),
       .threshold_i(fire_threshold_i),
       .reset_i,
-      .spike_o    (fire_spike_o),
+      .spike_o    (fire_spike),
       .margin_o   (fire_margin),
       .potential_o(fire_potential),
       .state_o    (fire_state),
@@ -81,7 +80,7 @@ module folded_neurons
     charge_potential <= fetch_first_step_i ? '0 : fetch_potential;
     charge_state     <= fetch_first_step_i ? '0 : fetch_state;
     emit_old_trace   <= fire_first_step_i ? '0 : sender_trace_o;
-    emit_spike_o     <= fire_spike_o;
+    emit_spike_o     <= fire_spike;
     emit_margin      <= fire_margin;
     emit_potential_o <= fire_potential;
     emit_state       <= fire_state;

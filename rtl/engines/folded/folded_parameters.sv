@@ -7,6 +7,7 @@ module folded_parameters
     parameter  int     Layers         = 2,
     parameter  int     WeightBits     = 18,
     parameter  int     Lanes          = 10,
+    parameter  int     Circuits       = 1,
     parameter  bit     SinglePort     = 0,
     parameter          WeightsFile    = "",
     parameter          ThresholdsFile = "",
@@ -18,10 +19,10 @@ module folded_parameters
     input logic clk_i,
 
     // Each is read a clock after its address. With SinglePort, no weights are read in a clock that writes one.
-    input  logic        [        WordBits-1:0] read_word_i,
-    output logic        [Lanes*WeightBits-1:0] weights_o,
-    input  logic        [        SlotBits-1:0] read_slot_i,
-    output logic signed [      WeightBits-1:0] threshold_o,
+    input  logic [           WordBits-1:0] read_word_i,
+    output logic [   Lanes*WeightBits-1:0] weights_o,
+    input  logic [           SlotBits-1:0] read_slot_i,
+    output logic [Circuits*WeightBits-1:0] thresholds_o,  // that slot's, and the odd one's of its pair
 
     input logic                         write_weight_i,
     input logic                         write_threshold_i,
@@ -69,19 +70,22 @@ module folded_parameters
     );
   end
 
-  folded_ram #(
-      .Depth    (Slots),
-      .SliceBits(WeightBits),
-      .Preloaded(!SinglePort),
-      .File     (ThresholdsFile)
-  ) u_thresholds (
-      .clk_i,
-      .read_address_i (read_slot_i),
-      .data_o         (threshold_o),
-      .write_i        (write_threshold_i),
-      .write_address_i(write_slot_i),
-      .data_i         (value_i)
-  );
+  // A copy for each circuit serves as a second read port.
+  for (genvar circuit = 0; circuit < Circuits; circuit++) begin : gen_circuit
+    folded_ram #(
+        .Depth    (Slots),
+        .SliceBits(WeightBits),
+        .Preloaded(!SinglePort),
+        .File     (ThresholdsFile)
+    ) u_thresholds (
+        .clk_i,
+        .read_address_i (read_slot_i | SlotBits'(circuit)),
+        .data_o         (thresholds_o[circuit*WeightBits+:WeightBits]),
+        .write_i        (write_threshold_i),
+        .write_address_i(write_slot_i),
+        .data_i         (value_i)
+    );
+  end
 
 `ifndef SYNTHESIS
   // From the reported index back to a place in the memories, which is the opposite way to the learner's.

@@ -1,5 +1,5 @@
 // The order of the forward pass. For each block of Lanes neurons it walks the list of senders that fired, one a
-// clock, and then deals the block's neurons out, one a clock, while it walks for the next block.
+// clock, and then deals the block's neurons out to the circuits while it walks for the next block.
 //
 // It goes on into the next step without waiting to hear of errors. After one, it is stopped and starts that
 // step again.
@@ -9,6 +9,7 @@ module folded_walker
     parameter  sizes_t Sizes        = '1,
     parameter  int     Layers       = 2,
     parameter  int     Lanes        = 10,
+    parameter  int     Circuits     = 1,
     localparam int     LayerBits    = index_bits(Layers),
     localparam int     LaneBits     = $clog2(Lanes),
     localparam int     BlockBits    = index_bits(blocks_below(Sizes, Lanes, Layers + 1)),
@@ -31,6 +32,7 @@ module folded_walker
 
     // From the clock after block_ends_o.
     output logic                          deals_o,
+    output logic [          Circuits-1:0] dealt_circuits_o,
     output logic [BlockBits+LaneBits-1:0] dealt_slot_o,
     output logic [         LayerBits-1:0] dealt_layer_o,
     output logic                          dealt_last_o,       // of its layer
@@ -49,10 +51,14 @@ module folded_walker
   end
 
   logic [SlotBits-1:0] final_lane_q;
-  logic first_step_q, dealt_last_block_q, is_last_block, is_steps_last, deal_ends;
+  logic first_step_q, dealt_last_block_q, is_last_block, is_steps_last, in_pairs, deal_ends;
 
   assign is_last_block = block_o == last_block[layer_o];
-  assign deal_ends = ((dealt_slot_o ^ final_lane_q) & LaneMask) == '0;
+  assign in_pairs = Circuits > 1 && dealt_layer_o != LayerBits'(Layers - 1);
+  assign deal_ends = ((dealt_slot_o ^ final_lane_q) & LaneMask & ~SlotBits'(in_pairs)) == '0;
+  assign dealt_circuits_o = Circuits'({
+    in_pairs ? !deal_ends || final_lane_q[0] : dealt_slot_o[0], Circuits == 1 || !dealt_slot_o[0]
+  });
   assign dealt_last_o = dealt_last_block_q && deal_ends;
 
   assign adds_o = running_i && present_i;
@@ -62,9 +68,8 @@ module folded_walker
 
   // block_ends_o comes late in the clock, so all that follows from it shares one enable.
   always_ff @(posedge clk_i) begin
-    if (adds_o) position_o <= position_o + 1'b1;
+    position_o <= (position_o + PositionBits'(present_i)) & {PositionBits{running_i && !block_ends_o}};
     if (block_ends_o || !running_i) begin
-      position_o   <= '0;
       block_o      <= is_steps_last || !running_i ? '0 : block_o + 1'b1;
       layer_o      <= is_steps_last || !running_i ? '0 : layer_o + LayerBits'(is_last_block);
       odd_step_o   <= !start_i && (odd_step_o ^ (is_steps_last && running_i));
@@ -81,7 +86,7 @@ module folded_walker
       dealt_last_block_q <= is_last_block;
       final_lane_q       <= is_last_block ? last_lane[layer_o] : SlotBits'(Lanes - 1);
     end else begin
-      dealt_slot_o <= (dealt_slot_o & ~LaneMask) | ((dealt_slot_o + 1'b1) & LaneMask);
+      dealt_slot_o <= (dealt_slot_o & ~LaneMask) | (((dealt_slot_o | SlotBits'(in_pairs)) + 1'b1) & LaneMask);
     end
   end
 

@@ -59,7 +59,7 @@ def _neurons() -> list[list[dict[str, int]]]:
 @cocotb.test()
 async def folded_walker(_: Any) -> None:
     """Each block hears its whole list once, however slowly that grows, and each neuron is dealt once."""
-    layers, sizes, steps = _neurons(), built_sizes(), 4
+    layers, sizes, steps, circuits = _neurons(), built_sizes(), 4, parameter("Circuits")
     await start_clock(start_i=1, running_i=0)
     await tick()
     lists = [(layer, random.randint(0, sizes[layer])) for _ in range(steps) for layer in range(len(layers))]
@@ -74,7 +74,7 @@ async def folded_walker(_: Any) -> None:
         for turn, (layer, _length) in enumerate(lists)
         for neuron in layers[layer]
     ]
-    adds, deals, grown = [], [], 0
+    adds, deals, grown, pairs = [], [], 0, 0
     for _ in range(20 * (len(wanted_adds) + len(wanted_deals))):
         length = lists[0][1] if lists else -1
         grown += random.getrandbits(1)
@@ -83,11 +83,18 @@ async def folded_walker(_: Any) -> None:
         if read("adds_o"):
             adds.append((read("block_o"), read("position_o")))
         if read("deals_o"):
-            deals.append(tuple(read(f"dealt_{pin}_o") for pin in ("slot", "layer", "last", "first_step")))
+            slot, layer, last, first_step = (
+                read(f"dealt_{p}_o") for p in ("slot", "layer", "last", "first_step")
+            )
+            used = [circuit for circuit in range(circuits) if read("dealt_circuits_o") >> circuit & 1]
+            deals += [(slot | circuit, layer, last and circuit == used[-1], first_step) for circuit in used]
+            assert len(used) == 1 or layer < len(layers) - 1, "outputs go alone"
+            pairs += len(used) > 1
         if read("layer_ends_o"):
             lists, grown = lists[1:], 0
         await tick()
     assert (adds, deals) == (wanted_adds, wanted_deals)
+    assert pairs == (circuits - 1) * steps * sum(size // 2 for size in sizes[1:-1])
 
 
 @cocotb.test()

@@ -85,7 +85,7 @@ FAULTS = {
         PLACE + r"layer 0, neuron \d, spike: expected \d, actual \d",
     ),
     "potential": (
-        ("sam_neuron", "spike_o ? charged_q -", "spike_o ? charged_q + 1 -"),
+        ("sam_neuron", "spike_o ? charged -", "spike_o ? charged + 1 -"),
         PLACE + r"layer 1, neuron \d+, potential: expected -?\d+ .*, actual -?\d+",
     ),
     "weight": (
@@ -170,6 +170,7 @@ ILLEGAL = [
     ({"WeightBits": 17}, "WeightBits from"),
     ({"PotentialBits": 19}, "PotentialBits must be"),
     ({"Lanes": -1}, "Lanes must be"),
+    ({"Lanes": 3, "Circuits": 2}, "Circuits must be"),
 ]
 
 
