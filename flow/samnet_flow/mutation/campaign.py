@@ -22,7 +22,9 @@ from samnet_flow.simulation.sources import rtl_sources
 CORES = {
     "folded": Build(Shape(2, (5,), 2, 3, 2, 7, 14, 16, 18, settle=9), lanes=2, single_port=True),
     "folded-deep": Build(Shape(2, (7, 5), 2, 3, 2, 9, 16, 18, 20), lanes=3),
-    "folded-frames": Build(Shape(3, (5,), 3, 1, 1, 5, 14, 16, 18, settle=3, frames=True), lanes=2),
+    "folded-frames": Build(
+        Shape(3, (5,), 3, 1, 1, 5, 14, 16, 18, settle=3, frames=True), lanes=4, circuits=2
+    ),
     "parallel": Build(Shape(2, (3, 2), 2, 2, 1, 9, 16, 18, 20), lanes=0),
 }
 # CPU seconds. Most proofs take under one, and a mutant that more tests would kill should not cost a long one.

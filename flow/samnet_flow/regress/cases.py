@@ -11,12 +11,12 @@ from samnet.hardware.variants import Variant, find_variant
 
 # Even seeds take turns on these, under Verilator, where a build takes longer than a seed.
 MEASURED_BUILDS = (  # the shape, the variant, whether it has single-port RAM, and its mailbox's bus
-    (Shape(2, (11,), 1, 2, 3, 7), "folded:8", False, None),
+    (Shape(2, (11,), 1, 2, 3, 7), "folded:8x2", False, None),
     (Shape(2, (3, 2, 3), 2, 2, 1, 7, 12, 14, 16, settle=2), "parallel", False, None),
     (Shape(3, (4, 5, 3), 2, 1, 2, 4, 12, 14, 16, settle=1), "folded:3", True, None),
     (Shape(2, (4, 3), 3, 2, 1, 3, 20, 22, 27, settle=5), "tiny", False, "wishbone"),
     (Shape(1, (4,), 1, 3, 3, 15, 20, 22, 27), "parallel", False, None),
-    (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:3", True, None),
+    (Shape(2, (4, 3), 2, 2, 2, 4, 14, 16, 22, settle=2, frames=True), "folded:4x2", True, None),
     (Shape(1, (3,), 2, 2, 3, 3, settle=0, frames=True), "parallel", False, "axi"),
 )
 _SINGLE_PORT_LANES = DEVICES["up5k"].capacity.spram  # the most, as each lane takes one RAM
@@ -38,9 +38,9 @@ class Case:
 
     @property
     def build(self) -> Build:
-        lanes = self.variant.build(self.shape).lanes
-        allowed = 0 < lanes <= _SINGLE_PORT_LANES and self.shape.weight_bits <= SPRAM_BITS
-        return Build(self.shape, lanes, self.single_port and allowed)
+        build = self.variant.build(self.shape)
+        allowed = 0 < build.lanes <= _SINGLE_PORT_LANES and self.shape.weight_bits <= SPRAM_BITS
+        return replace(build, single_port=self.single_port and allowed)
 
     def modules(self, tests: Sequence[str]) -> list[str]:
         registers = self.seed % _REGISTER_TEST_EVERY == 0 or "RegisterTest" in tests
@@ -70,14 +70,9 @@ def case_for(seed: int, variant: Variant | None = None) -> Case:
         shape, name, single_port, bus = MEASURED_BUILDS[turn % len(MEASURED_BUILDS)]
         return Case(seed, "verilator", shape, variant or find_variant(name), single_port, bus)
     draw = random.Random(seed)
-    names = (
-        "parallel",
-        "folded",
-        f"folded:{draw.randint(2, 5)}",
-        "parallel",
-        "tiny",
-        f"folded:{draw.randint(2, 17)}",
-    )
+    few, many = draw.randint(2, 5), draw.randint(2, 17)
+    any_lanes = f"folded:{many + many % 2}x2" if many % 4 != 1 else f"folded:{many}"
+    names = ("parallel", "folded", f"folded:{few}", "parallel", "tiny", any_lanes)
     variant = variant or find_variant(names[turn % len(names)])
     shape = replace(_random_shape(draw), frames=turn % _FRAMES_EVERY in (2, 5))
     return Case(seed, "icarus", shape, variant, draw.random() < 0.6, _BUSES[turn % len(_BUSES)])

@@ -45,7 +45,7 @@ def run_synthesis(request: Request, out: Path) -> Metrics:
     metrics: Metrics = {}
     folder = OutputFolder(out, "synth", verdicts=[METRICS], work=["core", "check", "routed"], overwrite=True)
     with folder.claimed():
-        lanes = f" with {variant.build(shape).lanes} lanes" if variant.or_fewer else ""
+        lanes = f" with {variant.build(shape).description}" if variant.or_fewer else ""
         print(
             f"{variant.name} core{lanes}, {shape} ({shape.synapses:,} synapses), on the {device.part}",
             flush=True,
@@ -79,6 +79,7 @@ def _area(request: Request, netlist: Netlist) -> Metrics:
     return {
         "variant": request.variant.name,
         "lanes": request.variant.build(shape).lanes,
+        "circuits": request.variant.build(shape).circuits,
         "shape": str(shape),
         "weight_bits": shape.weight_bits,
         "settle": shape.settle,

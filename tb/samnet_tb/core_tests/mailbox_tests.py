@@ -162,7 +162,8 @@ class ResetInMailbox(Processor):
             await self.cut(random.randrange(6), cut_short)
             for register in (Mailbox.MAILBOX, Mailbox.RESULT, Mailbox.INTERRUPT):
                 await self.read(register)
-            await random.choice([self.borrow, self.exchange])(self.stimulus.packet(train=False))
+            packet = self.stimulus.packet(train=False)
+            await (self.borrow(packet) if random.random() < 0.5 else self.exchange(packet))
         await self.read_back()
 
 

@@ -167,7 +167,7 @@ class CoverageCollector(uvm_component):
 
 def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:
     widths = (shape.frac_bits, shape.weight_bits, shape.potential_bits)
-    layers = shape.sizes[1:]
+    layers, paired = shape.sizes[1:], bench.parameter("Circuits") == 2
     traits = {
         f"shape.depth{len(shape.hidden)}": True,
         "shape.one_input_neuron": shape.sizes[0] == 1,
@@ -195,6 +195,9 @@ def _build_bins(shape: Shape, lanes: int) -> Iterator[str]:
         "lanes.leave_a_remainder": lanes > 1 and any(size > lanes and size % lanes for size in layers),
         "lanes.outnumber_a_layer": lanes > min(layers),
         "lanes.not_a_power_of_two": lanes.bit_count() > 1,
+        "circuits.two" if paired else "circuits.one": lanes > 0,
+        "circuits.half_a_pair": paired and any(size % 2 for size in shape.hidden),
+        "circuits.with_frames": paired and shape.frames,
         "memory.single_port" if bench.parameter("SinglePort") else "memory.block": lanes > 0,
         f"simulator.{cocotb.SIM_NAME.split()[0].lower()}": True,
     }

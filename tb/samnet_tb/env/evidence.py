@@ -41,10 +41,11 @@ class Evidence:
     provenance: Provenance = field(default_factory=Provenance)  # names the model
     steps_checked: int = 0
     trained_before: int | None = None  # samples, if the simulation ended with this one unanswered
+    circuits: int = 1
 
     @property
     def build(self) -> Build:
-        return Build(self.shape, self.lanes, self.single_port)
+        return Build(self.shape, self.lanes, self.single_port, self.circuits)
 
     def save(self, folder: Path) -> None:
         facts = {**vars(self), "shape": asdict(self.shape), "sample": None, "comparison": None}

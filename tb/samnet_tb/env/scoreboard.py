@@ -101,6 +101,7 @@ class CoreScoreboard(uvm_scoreboard):
             provenance=Provenance.now(),
             steps_checked=self.totals.steps,
             trained_before=self.totals.training_samples if self.in_flight else None,
+            circuits=bench.parameter("Circuits"),
         )
         evidence.save(Path())
         return evidence

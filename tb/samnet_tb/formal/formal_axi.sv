@@ -16,7 +16,8 @@ module formal_axi
     parameter int FracBits      = 12,
     parameter int WeightBits    = 14,
     parameter int PotentialBits = 16,
-    parameter int Lanes         = 1
+    parameter int Lanes         = 1,
+    parameter int Circuits      = 1
 ) (
     input logic                   clk_i,
     input logic                   rst_ni,
@@ -55,7 +56,8 @@ module formal_axi
       .FracBits     (FracBits),
       .WeightBits   (WeightBits),
       .PotentialBits(PotentialBits),
-      .Lanes        (Lanes)
+      .Lanes        (Lanes),
+      .Circuits     (Circuits)
   ) u_core (.*);
 
   logic powered_q = 1'b0;

@@ -13,6 +13,7 @@ module formal_native
     parameter int Frames        = 0,
     parameter int WeightBits    = 14,
     parameter int Lanes         = 1,
+    parameter int Circuits      = 1,
     parameter int SinglePort    = 0,
     parameter int Followed      = 0   // the mask of the bits of each value that are followed to the host
 ) (
@@ -55,6 +56,7 @@ module formal_native
       .WeightBits   (WeightBits),
       .PotentialBits(WeightBits + 2),
       .Lanes        (Lanes),
+      .Circuits     (Circuits),
       .SinglePort   (SinglePort)
   ) u_core (.*);
 

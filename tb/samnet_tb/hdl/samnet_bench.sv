@@ -21,6 +21,7 @@ module samnet_bench
     parameter int WeightBits    = 18,
     parameter int PotentialBits = 24,
     parameter int Lanes         = 10,
+    parameter int Circuits      = 1,
     parameter int SinglePort    = 0,
     parameter int Probed        = 1    // 0 for a core that has no trace port, such as a netlist
 );
@@ -128,6 +129,7 @@ module samnet_bench
       .WeightBits   (WeightBits),
       .PotentialBits(PotentialBits),
       .Lanes        (Lanes),
+      .Circuits     (Circuits),
       .SinglePort   (SinglePort)
   ) u_core (
       .clk_i         (core_clk),

@@ -16,6 +16,7 @@ module samnet_core
     parameter  int     WeightBits    = 18,
     parameter  int     PotentialBits = 24,
     parameter  int     Lanes         = 1,
+    parameter  int     Circuits      = 1,
     parameter  int     SinglePort    = 0,
     localparam sizes_t Sizes = sizes_of(Inputs * InputNc, Hidden1, Hidden2, Hidden3, Outputs * OutputNc),
     localparam int     Channels      = trace_channels(Sizes, layers_of(Hidden2, Hidden3), Lanes)

@@ -50,7 +50,7 @@ def test_area_and_clock_targets(name, tmp_path):
     assert area.lut4 <= (1597 if name == "tiny" else 3154)
     if name == "folded":
         clocks = count_clocks(Config(SHAPE), variant, rtl_sources())
-        assert clocks.average <= 62
+        assert clocks.average <= 50
         model = ReferenceTrainer(SHAPE)
         list(train(model, Config(SHAPE, epochs=30), *smooth_task(SHAPE, 32)))
         for activity, counted in ((model.activity(), clocks.average), (Activity.worst(SHAPE), clocks.worst)):
