@@ -9,9 +9,9 @@ import numpy as np
 from samnet.data.builtin import BUILTIN_NAMES, CLASSIC_LOADERS, PAPER_TASKS, classic_table, paper_task
 from samnet.data.cells.text import fold
 from samnet.data.choices.counters import drop_counters
-from samnet.data.choices.spellings import settle_spellings, with_na_as_category
+from samnet.data.choices.spellings import NA_SPELLINGS, settle_spellings, with_na_as_category
 from samnet.data.coding import Coding
-from samnet.data.inputs import InputScaling, Unused
+from samnet.data.inputs import Category, InputScaling, Unused
 from samnet.data.reading.files import file_errors, npz_arrays, read_file, read_table
 from samnet.data.recordings.files import read_recordings
 from samnet.data.recordings.forms import Stream
@@ -192,6 +192,11 @@ def _fitted_recordings(
     lengths, channels = recordings.lengths, counted(len(recordings.moments.names), "channel")
     span = (f"{lengths.min():,} to " if np.ptp(lengths) else "") + counted(lengths.max(), "moment")
     notes = [f"{recordings.source}: {counted(len(recordings), 'sequence')} of {channels} and {span}"]
+    if len(recordings.moments.names) > lengths.max():
+        notes.append(
+            "warning: there are more channels than moments. The axes must be samples × channels × time; "
+            "if time is the middle one, save x.swapaxes(1, 2)"
+        )
     train, held_out, targets = split_for_task(
         _with_targets(recordings, names, notes), names, task, split, seed, notes
     )
@@ -247,7 +252,7 @@ def _as_trained(table: Table, coding: Coding, split: bool, seed: int) -> Dataset
     notes = [
         f"target: {listing(coding.targets.names)}; task: {coding.targets.task} (as the network was trained)"
     ]
-    table, targets, classes = _labelled(table, coding, notes), coding.targets, None
+    table, targets, classes = _labelled(table, coding, notes, settle=True), coding.targets, None
     if isinstance(targets, ClassScaling):
         classes = targets.transform(table)
         problem = f"is not one of the network's classes, which are {listing(targets.labels)}"
@@ -326,8 +331,11 @@ def _read_like(path: str | Path, coding: Coding, skip_rows: int) -> Table:
     return read_file(path, replace(coding.inputs.expected(coding.targets.names), skip_rows=skip_rows))
 
 
-def _labelled(table: Table, coding: Coding, notes: list[str]) -> Table:
-    """The rows that have a target, of a table with the columns that the coding was fitted on."""
+def _labelled(table: Table, coding: Coding, notes: list[str], settle: bool = False) -> Table:
+    """The rows that have a target, of a table with the columns that the coding was fitted on.
+
+    `settle` merges slips of spelling as the first training did, so that the same file gives the same codes.
+    """
     inputs, targets = coding.inputs, coding.targets
     notes += table.notes
     if not (isinstance(table, Recordings) or (table.has_header and inputs.by_name)):
@@ -341,8 +349,24 @@ def _labelled(table: Table, coding: Coding, notes: list[str]) -> Table:
     if isinstance(targets, ClassScaling):
         table = table.with_words(table.find(targets.names)[0], targets.labels)
     if coding.cutting:
+        table = _settled_as_trained(table, coding, notes) if settle else table
         return thinned(_with_targets(cut(table, coding.cutting, notes), list(targets.names), notes), notes)
-    return _with_targets(table, list(targets.names), notes)
+    table = _with_targets(table, list(targets.names), notes)
+    return _settled_as_trained(table, coding, notes) if settle and not coding.form else table
+
+
+def _settled_as_trained(table: Table, coding: Coding, notes: list[str]) -> Table:
+    columns, targets = coding.inputs.columns, table.find(coding.targets.names)
+    worded = [column for column in columns if isinstance(column, Category)]
+    known = dict(zip(table.find(c.name for c in worded), (c.categories for c in worded), strict=True))
+    for position, categories in known.items():
+        table = table.with_words(position, NA_SPELLINGS if NA_SPELLINGS & {*categories} else ())
+    if isinstance(coding.targets, ClassScaling):
+        known[targets[0]] = coding.targets.labels
+    ignored = {c.name for c in columns if isinstance(c, Unused) and c.kind == "ignored"}
+    return settle_spellings(
+        table, targets, [i for i, name in enumerate(table.names) if name in ignored], notes, known
+    )
 
 
 def _checked(dataset: Dataset) -> Dataset:

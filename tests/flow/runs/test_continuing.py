@@ -130,3 +130,28 @@ def test_an_estimator_opens_a_commands_network(tmp_path, capsys):
         loaded.save("run", overwrite=True)
     with pytest.warns(UserWarning, match="stopped at epoch 20 of 50"):
         SAMClassifier.load(FIXTURES / "format1_interrupted.samnet")
+
+
+@pytest.mark.parametrize("options", [[], ["--target", "chord"], ["--window", "4", "--form", "flat"]])
+def test_a_run_resumes_with_a_slip_merged_beside_spellings_kept_apart(options, tmp_path):
+    chords = ["CM7", "Cm7", "G7"] * 40
+    chords[30] = chords[63] = "cm7"
+    rows = [(n * 7 % 23, chord, "ab"[n // 10 % 2]) for n, chord in enumerate(chords)]
+    words = [
+        write_csv(tmp_path / "t.csv", [("size", "chord", "mood"), *rows]),
+        *options,
+        *SMALL[:4],
+        "--epochs=9",
+    ]
+    first = train(*words)
+    assert train(*words, "--resume")["weights_sha256"] == first["weights_sha256"]
+
+
+def test_going_on_with_new_rows_never_merges_two_known_categories(tmp_path):
+    def chords(name, cells):
+        return write_csv(tmp_path / name, [("chord", "y"), *((c, "ab"[n % 2]) for n, c in enumerate(cells))])
+
+    coding = load_dataset(chords("old.csv", ["CM7", "Cm7"] * 20)).plain_coding
+    new = chords("new.csv", ["CM7"] * 39 + ["Cm7"])
+    dataset = load_dataset(new, test=new, coding=coding)
+    assert sorted(coding.inputs.transform(dataset.train)[0].sum(axis=0)) == [1, 39]

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from samnet.data.cells.text import tidy
 from samnet.data.cells.vocabulary import is_plain_word, loose_key
 from samnet.data.table import Table, Text
+
+NA_SPELLINGS = frozenset({"NA", "na"})
 
 _ANSWERS = {"yes", "no", "true", "false", "on", "off", "ok", "bad", "good", "pass", "fail", "low", "high"}
 _MOST_SPELLINGS = 5000  # a column with more holds no categories
@@ -24,7 +27,7 @@ def with_na_as_category(
     for position, column in enumerate(table.columns):
         if position in ignored or not isinstance(column, Text):
             continue
-        for word in sorted({"NA", "na"}.intersection(column.vocabulary.tidied) - {*table.format.missing}):
+        for word in sorted(NA_SPELLINGS.intersection(column.vocabulary.tidied) - {*table.format.missing}):
             if table.kind(position) != "category":
                 break
             name, (others, _) = table.names[position], table.categories(position)
@@ -36,19 +39,35 @@ def with_na_as_category(
     return table
 
 
-def settle_spellings(table: Table, targets: list[int], ignored: Collection[int], notes: list[str]) -> Table:
+def settle_spellings(
+    table: Table,
+    targets: list[int],
+    ignored: Collection[int],
+    notes: list[str],
+    trained: Mapping[int, Collection[str]] | None = None,
+) -> Table:
+    """`trained` holds a network's categories by position. They all stay, and no other column changes."""
     changed: dict[int, np.ndarray | Text] = {}
     ignored = set(ignored)
     compared = [i for i in dict.fromkeys([*targets, *range(len(table.names))]) if i not in ignored]
     for position, column in enumerate(table.columns):
-        if position not in ignored and isinstance(column, Text) and len(column.missing) <= _MOST_SPELLINGS:
+        if position in ignored or (trained is not None and position not in trained):
+            continue
+        if isinstance(column, Text) and len(column.missing) <= _MOST_SPELLINGS:
+            known = {*map(tidy, trained[position])} if trained else set()
             others = [i for i in compared[: _MOST_COMPARED + 1] if i != position][:_MOST_COMPARED]
-            changed[position] = _settled(table, position, column, others, position in targets, notes)
+            changed[position] = _settled(table, position, column, others, position in targets, known, notes)
     return table.with_columns(changed)
 
 
 def _settled(
-    table: Table, position: int, column: Text, others: list[int], is_target: bool, notes: list[str]
+    table: Table,
+    position: int,
+    column: Text,
+    others: list[int],
+    is_target: bool,
+    known: set[str],
+    notes: list[str],
 ) -> Text:
     spellings, index = table.categories(position)  # the commonest first
     groups = defaultdict(list)
@@ -68,7 +87,7 @@ def _settled(
         is_rare = 2 * counts[other] <= counts[main] and counts[other] <= max(2, counts[main] / 20)
         is_whole = key.lstrip("-").isdigit()
         differs = _differ(table, others, *rows)
-        if differs or not (is_rare or careless or is_whole):
+        if differs or tidy(spellings[other]) in known or not (is_rare or careless or is_whole):
             apart.append(f"{spellings[main]!r} and {spellings[other]!r}")
             differing |= differs
         else:
@@ -78,7 +97,7 @@ def _settled(
     name = table.names[position]
     if merged and not is_numbers:
         notes.append(f"{name!r}: read {_some(merged)}")
-    if apart and (is_codes or not is_numbers):
+    if apart and not known and (is_codes or not is_numbers):
         notes.append(f"{name!r}: kept apart {_some(apart)}; if they mean the same, spell them the same")
     return replace(column, index=new_index, is_category=column.is_category or (is_numbers and is_codes))
 
