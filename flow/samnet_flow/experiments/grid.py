@@ -14,7 +14,6 @@ from tqdm import tqdm
 from samnet.config import RATES
 from samnet.data import Dataset, load_dataset
 from samnet.data.table import counted
-from samnet.reference.user_model import model_in_use
 from samnet.training.defaults import plan
 from samnet.training.job import Job, Options
 from samnet.training.progress import run_to_end
@@ -157,7 +156,7 @@ def _recipe(job: Job) -> str:
     probe = replace(
         job, config=replace(job.config, epochs=1), inputs=job.inputs[rows], targets=job.targets[rows]
     )
-    model = model_in_use()
+    model = job.provenance.model
     return digest(
         [job.config.to_dict(), job.codes_sha256, run_to_end(probe).last.sha256, model and model.sha256]
     )

@@ -34,6 +34,11 @@ class Piece(NamedTuple):
     def code(self) -> str:
         return _NOT_CODE.sub(" ", self.text)
 
+    @property
+    def uncommented(self) -> str:
+        """The code with its strings."""
+        return _NOT_CODE.sub(lambda found: found[0] if found[0][0] == '"' else " ", self.text)
+
 
 def pieces(file: Path, folders: Sequence[Path] = ()) -> list[Piece]:
     """The text in the order in which a compiler meets it. Headers are sought nearby, then in `folders`.

@@ -19,6 +19,10 @@ PACKAGE = "samnet_pkg"
 
 _DEFINITION = re.compile(r"\b(module|package|interface)\s+(?:automatic\s+|static\s+)?(\w+)")
 _PACKAGE_USE = re.compile(r"\b(\w+)\s*::")
+# The name in a $readmemh or $readmemb, or any string but a header's that ends as a file's name does.
+_MEMORY_FILE = re.compile(
+    r'`include\s*"[^"\n]*"|(?:\$readmem[hb]\s*\(\s*|(?="[^"\s%]*\.[a-z]\w*(?<!\.svh)(?<!\.vh)"))("[^"\n]+")'
+)
 
 
 def rtl_sources(replacements: Sequence[Path] = (), variant: Variant | None = None) -> list[Path]:
@@ -38,6 +42,7 @@ def rtl_sources(replacements: Sequence[Path] = (), variant: Variant | None = Non
     texts = {file: hdl_text.pieces(file, folders) for file in replacements}
     included = {piece.file.resolve() for file, text in texts.items() for piece in text if piece.file != file}
     texts = {file: text for file, text in texts.items() if file.resolve() not in included}
+    _refuse_memory_files([piece for text in texts.values() for piece in text])
     defined = _definitions(texts)
     if not in_use & defined.keys():
         where = f"the {variant.name} variant" if variant else "the core"
@@ -58,6 +63,18 @@ def rtl_files(replacements: Sequence[Path]) -> list[SourceFile]:
 
 def _header_folders(replacements: Sequence[Path]) -> list[Path]:
     return [*(file.parent for file in replacements), Path()]
+
+
+def _refuse_memory_files(pieces: list[Piece]) -> None:
+    """Such a file could change unseen, and would not travel. The core's own RAM is told its file's name."""
+    if not any("$readmem" in piece.code for piece in pieces):
+        return
+    for piece in pieces:
+        if found := next((match for match in _MEMORY_FILE.finditer(piece.uncommented) if match[1]), None):
+            raise SamnetError(
+                f"{piece.file} names the memory file {found[1]}, which would be in neither the network's "
+                "hash nor an export. Write its values in the RTL, or in a header that you `include"
+            )
 
 
 def _definitions(texts: Mapping[Path, list[Piece]]) -> dict[str, Path]:

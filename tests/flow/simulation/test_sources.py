@@ -104,3 +104,21 @@ def test_a_header_that_is_also_named_is_read_once(tmp_path):
 def test_refusals(files, message, tmp_path):
     with pytest.raises(SamnetError, match=message):
         rtl_sources(saved(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        'initial $readmemh("/data/table", lut);',
+        'localparam Table = "table.mem";\ninitial $readmemb(Table, lut);',
+    ],
+)
+def test_a_memory_file_is_refused_as_no_hash_or_export_would_hold_it(reading, tmp_path):
+    text = LEAK.replace("endmodule", f"logic [7:0] lut[4];\n{reading}\nendmodule")
+    with pytest.raises(SamnetError, match=r"leak\.sv names the memory file .*table.*`include"):
+        rtl_sources(saved(tmp_path, {"leak.sv": text}))
+
+
+def test_the_weights_file_may_still_be_read(tmp_path):
+    ram = '// as in "weights.hex"\n' + (RTL / "engines/folded/folded_ram.sv").read_text()
+    assert tmp_path / "ram.sv" in rtl_sources(saved(tmp_path, {"ram.sv": ram}))
