@@ -269,6 +269,7 @@ def target_table(y: np.ndarray, rows: int, source: str) -> Table:
     if len(y) != rows:
         raise SamnetError(f"{source}: x has {rows} rows but y has {len(y)}")
     names = ("y",) if y.shape[1] == 1 else tuple(f"y{i + 1}" for i in range(y.shape[1]))
+    y = np.strings.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y
     columns = tuple(c if c.dtype.kind in "iuf" else Text.of(c.astype(str).tolist()) for c in y.T)
     return Table(source, names, columns, np.arange(1, rows + 1), has_header=False)
 

@@ -1,5 +1,6 @@
 """The block in which a program keeps what a core has learned. docs/integration.md gives its format."""
 
+import codecs
 import hashlib
 import struct
 import zlib
@@ -48,9 +49,7 @@ def read_block(path: Path, origin: SavedNetwork) -> Network:
     with path.open("rb") as file:
         data = file.read(_MOST_BYTES)
     if not data.startswith(MAGIC):
-        raise SamnetError(
-            f"{path} is not a block of learned weights. Give what samnet_save wrote, as a binary file"
-        )
+        raise SamnetError(f"{path} is not a block of learned weights. {_not_a_block(data)}")
     if len(data) < _HEADER.size:
         raise SamnetError(f"{path} is cut short: it has only {len(data)} bytes")
     _, version, width, _, count = _HEADER.unpack_from(data)
@@ -60,7 +59,7 @@ def read_block(path: Path, origin: SavedNetwork) -> Network:
         raise SamnetError(f"{path} is cut short or damaged: it has {len(data):,} bytes of {length:,}")
     body = data[: length - _CRC_BYTES]
     if zlib.crc32(body).to_bytes(_CRC_BYTES, "little") != data[len(body) : length]:
-        raise SamnetError(f"{path} is damaged: its checksum is wrong")
+        raise SamnetError(f"{path} is damaged: its checksum is wrong. Was it written or copied as text?")
     if not body.startswith(header(origin)):
         raise SamnetError(
             f"{path} was saved by another network. Name the run that its core was exported from"
@@ -73,6 +72,20 @@ def read_block(path: Path, origin: SavedNetwork) -> Network:
     if not -limit <= parameters.min() <= parameters.max() < limit:
         raise SamnetError(f"{path} is damaged: it holds a weight of more than {shape.weight_bits} bits")
     return Network(shape, parameters, int.from_bytes(body[-_STATE_BYTES:], "little"))
+
+
+def _not_a_block(data: bytes) -> str:
+    if (start := data.find(MAGIC + VERSION.to_bytes(2, "little"))) > 0:
+        return f"One starts {start:,} bytes into it: leave those out"
+    if data[: _HEADER.size].strip(b"\0\xff") == b"":
+        return (
+            "It is empty, or starts as erased memory does. Check that samnet_save ran, and the dump's address"
+        )
+    if data.startswith(MAGIC[::-1]):
+        return "The bytes of each word are in reverse order. Save the memory byte by byte"
+    if data.isascii() or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE)):
+        return "It is text. Give what samnet_save wrote, as a binary file; `xxd -r` or objcopy converts hex"
+    return "Give what samnet_save wrote, as a binary file"
 
 
 def _length(parameters: int, width: int) -> int:

@@ -172,10 +172,10 @@ def _blocks(
                 number += 1
                 if NO_SEPARATOR in (joined := "".join(row)):
                     raise SamnetError(f"{source}, row {number}: a cell holds the control character U+001F")
-                if not joined.strip():
+                if not joined.replace("\0", "").strip():  # a logger may pad its file with zeros
                     waiting += [number] * (every_row and len(row) >= min(2, 2 * width - 2))
                 elif len(row) < width or "".join(row[width:]).strip():
-                    raise SamnetError(_ragged(source, number, len(row), width, separator))
+                    raise SamnetError(_ragged(source, number, row, width, separator))
                 else:
                     numbers += [*waiting, number]
                     rows += [[""] * width] * len(waiting) + [row[:width]]
@@ -202,9 +202,12 @@ def _if_regular(lines: list[str], separator: str, width: int) -> list[str] | Non
     return [line.replace('"', "") for line in lines] if is_plain else None
 
 
-def _ragged(source: str, row: int, cells: int, width: int, separator: str) -> str:
+def _ragged(source: str, number: int, row: list[str], width: int, separator: str) -> str:
+    advice = "Put text that holds the separator in quotes"
+    if len(row) < width:
+        advice = f"It reads {separator.join(row)[:60]!r}. Remove the row if it is a remark or was cut short"
     return (
-        f"{source}, row {row}: {'fewer' if cells < width else 'more'} cells than the table's "
-        f"{counted(width, 'column')}, with {separator or ','!r} as the separator. Put text that holds the "
-        "separator in quotes, and leave out rows above the header with --skip-rows"
+        f"{source}, row {number}: {'fewer' if len(row) < width else 'more'} cells than the table's "
+        f"{counted(width, 'column')}, with {separator or ','!r} as the separator. {advice}, and leave out "
+        "rows above the header with --skip-rows"
     )

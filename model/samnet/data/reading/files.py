@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
+from typing import IO
 
 import numpy as np
 
@@ -49,6 +50,7 @@ def read_file(path: str | Path, expected: Expected) -> Table:
         else:
             table = read_arff(path) if suffix == ".arff" else read_delimited(path, expected)
     _refuse_totals(table)
+    _refuse_second_header(table)
     return table.with_missing(expected.format.missing)
 
 
@@ -78,6 +80,26 @@ def _refuse_totals(table: Table) -> None:
                     table.refuse(position, last, "marks a row of totals, which is no sample. Remove the row")
 
 
+def _refuse_second_header(table: Table) -> None:
+    """Near the top of a file, it makes the first header look like a row of values too."""
+    named = [i for i, name in enumerate(table.names) if name != f"column{i + 1}" or not table.has_header]
+    texts = {i: column for i in named if isinstance(column := table.columns[i], Text)}
+    if len(named) < 2 or len(texts) < len(named):
+        return
+    repeats, heads_values = np.arange(len(table)) >= (not table.has_header), table.has_header
+    for i, column in texts.items():
+        name = table.names[i] if table.has_header else column.vocabulary.tidied[column.index[0]]
+        repeats &= column.vocabulary.among({name, f"\ufeff{name}"})[column.index]
+        if not repeats.any():
+            return
+        heads_values |= name.isidentifier() and not table.missing(i)[0] and table.kind(i) != "category"
+    if heads_values:
+        raise SamnetError(
+            f"{table.source}, row {table.row_numbers[repeats.argmax()]} repeats the header, as when files "
+            "are joined or a logger starts again. Remove the row"
+        )
+
+
 def _read_npz(path: Path) -> Table:
     arrays = npz_arrays(path, ("x", "y"))
     for array in arrays.values():
@@ -95,10 +117,22 @@ def npz_arrays(path: Path, names: Collection[str]) -> dict[str, np.ndarray]:
                 raise SamnetError(f"{path} needs arrays x and y; it has {listing(list(members)) or 'none'}")
             wanted = {name: members[name] for name in names if name in members}
             check_limits(str(path), bytes=sum(member.file_size for member in wanted.values()))
-            return {
-                n: np.lib.format.read_array(archive.open(m), allow_pickle=False) for n, m in wanted.items()
-            }
+            return {name: _npz_array(archive.open(member), name, path) for name, member in wanted.items()}
     except SamnetError:
         raise
     except _DAMAGED as error:
         raise SamnetError(f"{path} is damaged, or is not an .npz file of plain arrays: {error}") from None
+
+
+def _npz_array(file: IO[bytes], name: str, path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.read_array(file, allow_pickle=False)
+    except ValueError as error:
+        if "Object arrays" not in str(error):
+            raise
+    advice = "Save it as numbers, or as text with y.astype(str)"
+    if name == "x":
+        advice = (
+            "Save it as numbers. x cannot be ragged: pad sequences to one length, and add an array lengths"
+        )
+    raise SamnetError(f"{path}: {name} holds Python objects, and only plain arrays are read. {advice}")

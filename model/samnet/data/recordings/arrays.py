@@ -77,6 +77,7 @@ def _ragged(where: str, lengths: list[int]) -> SamnetError:
 
 
 def _checked(lengths: np.ndarray, sizes: np.ndarray, source: str) -> np.ndarray:
+    lengths = lengths.ravel()
     if lengths.shape != sizes.shape or lengths.dtype.kind not in "iuf":
         raise SamnetError(f"{source}: lengths must hold one number for each of the {len(sizes):,} samples")
     if (bad := ~((lengths >= 1) & (lengths <= sizes) & (lengths == lengths.round()))).any():

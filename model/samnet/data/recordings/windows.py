@@ -9,12 +9,13 @@ import numpy as np
 from samnet.data.cells.dates import DAY
 from samnet.data.cells.text import fold
 from samnet.data.recordings.samples import Cutting, Recordings
-from samnet.data.table import Table, counted
+from samnet.data.table import Kind, Table, Text, counted
 from samnet.errors import SamnetError
 from samnet.sequences import numbered
 
 _TIME_NAME = re.compile(
-    r"time|stamp|elapsed|uptime|millis|micros|^(t|ts|s|ms|us|ns|secs?|seconds?|ticks?|epoch|date)([^a-z]|$)",
+    r"time|stamp|elapsed|uptime|millis|micros"
+    r"|^(t|ts|s|ms|us|ns|secs?|seconds?|ticks?|epoch|date|zeit|temps|tiempo|tempo|tijd)([^a-z]|$)",
     re.IGNORECASE,
 )
 _MOSTLY = 0.9  # of a time column's changes go one way
@@ -149,7 +150,7 @@ def _time_column(log: Table, taken: Collection[int], group: str) -> str:
             or (kind == "number" and position != first and not is_named)
         ):
             continue
-        steps = np.diff(log.numbers(position, kind)[order].astype(np.float64))
+        steps = np.diff(_times(log, position, kind)[order])
         rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
         if kind != "number" or (is_named and max(rises, falls) > _MOSTLY * (rises + falls)):
             found[name] = rises + falls
@@ -158,14 +159,25 @@ def _time_column(log: Table, taken: Collection[int], group: str) -> str:
     return max(found, key=found.__getitem__) if any(found.values()) else ""
 
 
+def _times(log: Table, position: int, kind: Kind) -> np.ndarray:
+    """A log with many rows a day may leave the order of 03/04 in doubt, as its days lie close together."""
+    column = log.columns[position]
+    if kind == "date" and isinstance(column, Text) and column.vocabulary.dates.order_matters.any():
+        days = log.numbers(position, kind, day_first=True)
+        if 2 * len(np.unique(np.floor(days))) < len(days):
+            other = log.numbers(position, kind, day_first=False)
+            return min(days, other, key=lambda values: np.ptp(values[~np.isnan(values)]))
+    return log.numbers(position, kind).astype(np.float64)
+
+
 def _steps(log: Table, position: int, breaks: np.ndarray, group: str) -> np.ndarray:
     """From each row to the next, and 0 where a new group begins."""
     kind = "number" if (kind := log.kind(position)) == "category" else kind
     log.refuse(position, log.missing(position), "is a missing time. Every row needs one")
-    steps = np.diff(log.numbers(position, kind).astype(np.float64))
+    steps = np.diff(_times(log, position, kind))
     dates = [i for i in range(len(log.names)) if log.kind(i) == "date"] if kind == "time" else []
     if dates:
-        steps += np.nan_to_num(np.diff(np.floor(log.numbers(dates[0], "date"))))
+        steps += np.nan_to_num(np.diff(np.floor(_times(log, dates[0], "date"))))
     elif kind == "time":
         steps[steps < -0.9] += 1  # past midnight
     steps = (steps if kind == "number" else (steps * DAY).round(6)) * ~breaks
