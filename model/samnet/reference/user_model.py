@@ -66,7 +66,9 @@ def use_model(model: UserModel | str | Path | None) -> Iterator[None]:
     if isinstance(model, str | Path):
         model = UserModel.read(model)
     if model:
-        from samnet.reference.replacing import rebuilt_for  # Numba is slow to import
+        # Numba is slow to import. The equations register themselves as replaceable when they are imported.
+        from samnet.reference import learning, neuron  # noqa: F401
+        from samnet.reference.replacing import rebuilt_for
 
         rebuilt_for(model)
     thread = threading.get_ident()

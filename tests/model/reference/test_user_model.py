@@ -1,5 +1,7 @@
 """A user's equations in place of the reference's own."""
 
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -198,3 +200,17 @@ def test_a_record_takes_only_the_file_that_it_names(tmp_path):
         record.require_model()
     with use_model(model(SAME)), pytest.raises(SamnetError, match=r"mine\.py .* differs"):
         record.require_model()
+
+
+def test_a_fresh_process_finds_every_equation_that_a_model_replaces(tmp_path):
+    model = tmp_path / "model.py"
+    model.write_text(
+        "def leak(value): return value >> 1\ndef weight_step(trace, rate, frac_bits, rounding): return 0\n"
+    )
+    program = (
+        "import samnet, sys\n"
+        "with samnet.use_model(sys.argv[1]):\n"
+        "    from samnet.reference import learning, neuron\n"
+        "    print(neuron.leak(64), learning.weight_step(64, 8, 14, 8))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, model], text=True).split() == ["32", "0"]
