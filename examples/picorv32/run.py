@@ -41,31 +41,36 @@ def write_words(image: bytes, path: Path) -> None:
     path.write_text("@0\n" + "".join(f"{word:08x}\n" for word in words))
 
 
-def build_firmware(out: Path) -> None:
+def build_firmware(export: Path, out: Path) -> None:
     zig = [sys.executable, "-m", "ziglang"]
     flags = ["-target", "riscv32-freestanding-none", "-mcpu=generic_rv32", "-O2", "-Wall", "-Werror", "-g0"]
     flags += ["-ffreestanding", "-nostdlib", "-flto", f"-Wl,-T,{HERE / 'link.ld'}"]
     flags += [f"-DSAMNET_BASE={BASE:#x}", "-DSAMNET_INTEGER_ONLY"]
     # With relative paths, Zig's cache would take another folder's headers for these.
-    flags += [f"-I{out}", f"-I{out / 'export/c'}"]
-    sources = [str(HERE / "firmware.c"), str(out / "export/c/samnet_network.c")]
+    flags += [f"-I{out}", f"-I{export / 'c'}"]
+    sources = [str(HERE / "firmware.c"), str(export / "c/samnet_network.c")]
     subprocess.run([*zig, "cc", *flags, *sources, "-o", "firmware.elf"], cwd=out, check=True)
     subprocess.run([*zig, "objcopy", "-O", "binary", "firmware.elf", "firmware.bin"], cwd=out, check=True)
     write_words((out / "firmware.bin").read_bytes(), out / "firmware.hex")
 
 
-def build_system(out: Path, simulator: str, bus: str, address_bits: int) -> process.Command:
+def build_system(export: Path, out: Path, simulator: str, bus: str, address_bits: int) -> process.Command:
     """Returns the command that powers it up."""
     tool = programs.require(simulator)
     cpu = pythondata_cpu_picorv32.data_file("picorv32.v")
     command: list[str | Path]
-    sources: list[str | Path] = [f"-D{bus.upper()}", HERE / "soc.sv", cpu, "export/verilog/samnet_network.v"]
+    sources: list[str | Path] = [
+        f"-D{bus.upper()}",
+        HERE / "soc.sv",
+        cpu,
+        export / "verilog/samnet_network.v",
+    ]
     if simulator == "icarus":
         command = [tool.path, "-g2012", "-s", "soc", f"-Psoc.AddressBits={address_bits}", "-o", "soc.vvp"]
         process.check([*command, *sources], "compiling", cwd=out, env=tool.env, log=out / "build.log")
         return [tool.path.with_name("vvp"), "-n", "soc.vvp"]
     command = [tool.path, *verilator.FLAGS, "--main", "--exe", "--timing", "--top-module", "soc"]
-    command += [f"-GAddressBits={address_bits}", "--prefix", "Vsoc"]
+    command += [f"-GAddressBits={address_bits}", "--prefix", "Vsoc", *verilator.QUICK_BUILD]
     process.check([*command, *sources], "compiling", cwd=out, env=tool.env, log=out / "build.log")
     verilator.make(tool, out / "obj_dir", "Vsoc")
     return [out / "obj_dir" / "Vsoc"]
@@ -95,11 +100,16 @@ def run(args: argparse.Namespace) -> None:
     rows = np.random.default_rng(0).permutation(len(inputs))[: args.rows]
     inputs, targets = inputs[rows], targets[rows]
 
-    if cli.main(["export", str(args.network), f"--bus={args.bus}", f"--out={out / 'export'}", "--overwrite"]):
+    export = args.export.resolve() if args.export else out / "export"
+    command = ["export", str(args.network), f"--bus={args.bus}", f"--out={export}", "--overwrite"]
+    if not args.export and cli.main(command):
         raise SamnetError("the export failed")
+    if not (export / "verilog/samnet_network.v").exists():
+        raise SamnetError(f"{export} has no verilog/samnet_network.v; export without --name and --no-verilog")
+    out.mkdir(parents=True, exist_ok=True)
     write_rows(row_readings(coding, table)[rows], targets.argmax(axis=1), out / "rows.h")
-    build_firmware(out)
-    system = build_system(out, args.simulator, args.bus, registers.address_bits(shape))
+    build_firmware(export, out)
+    system = build_system(export, out, args.simulator, args.bus, registers.address_bits(shape))
     write_words(b"\xff" * (block.block_bytes(shape) + 3), out / "flash.hex")
 
     model = loaded_trainer(config, saved.network)
@@ -115,7 +125,9 @@ def run(args: argparse.Namespace) -> None:
         clocks = ", ".join(
             f"{part} {printed[part][0] / len(rows):,.0f}" for part in ("coding", "bus", "core")
         )
-        print(f"day {day}: answers and weights match the model. Clocks a training sample: {clocks}")
+        right = np.sum(targets.argmax(axis=1) == labels)
+        print(f"day {day}: {right} of {len(rows)} rows right; the answers and the weights match the model")
+        print(f"  clocks a training sample: {clocks}")
     (out / "learned.bin").write_bytes(flash)
     print(f"wrote {out / 'learned.bin'}, for samnet import; weights_sha256 {model.network().sha256}")
 
@@ -126,6 +138,9 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("data", metavar="FILE", help="rows with labels: a file, or built-in data")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="folder to build in")
     parser.add_argument("--bus", choices=("axi", "wishbone"), default="axi")
+    parser.add_argument(
+        "--export", metavar="DIR", type=Path, help="an export of RUN for that bus (default: a new one)"
+    )
     parser.add_argument("--simulator", choices=("verilator", "icarus"), default="verilator")
     parser.add_argument("--rows", metavar="N", type=int, default=50, help="how many to use (default: 50)")
     args = parser.parse_args(argv)

@@ -39,12 +39,9 @@ class Tool:
 
     @property
     def env(self) -> dict[str, str]:
-        """The environment to run it in. Our Python comes first, as a conda environment has its own."""
+        """The environment to run it in."""
         env = {k: v for k, v in os.environ.items() if any(fnmatchcase(k, pattern) for pattern in INHERITED)}
-        env["PATH"] = os.pathsep.join(
-            [str(Path(sys.executable).parent), str(self.path.parent), *os.get_exec_path()]
-        )
-        return env | _model_handover()
+        return env | {"PATH": search_path(self)} | _model_handover()
 
     @property
     def cflags(self) -> list[str]:
@@ -73,6 +70,12 @@ class Tool:
             timeout=60,
             check=True,
         ).stdout.strip()
+
+
+def search_path(*tools: Tool) -> str:
+    """A PATH that has the tools and their compilers. Our Python comes first, as a conda tool has its own."""
+    programs = [Path(sys.executable), *(tool.path for tool in tools)]
+    return os.pathsep.join([*(str(program.parent) for program in programs), *os.get_exec_path()])
 
 
 def _model_handover() -> dict[str, str]:
@@ -128,9 +131,9 @@ def require(name: str) -> Tool:
 
 
 @lru_cache
-def _require(name: str, search_path: tuple[str, ...], cache_root: Path) -> Tool:
+def _require(name: str, folders: tuple[str, ...], cache_root: Path) -> Tool:
     recipe = RECIPES[name]
-    for folder in search_path:
+    for folder in folders:
         if tool := _suitable(name, Path(folder) / recipe.program):
             return tool
     otherwise = f"put {recipe.program} {recipe.oldest} or later on PATH"
