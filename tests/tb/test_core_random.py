@@ -20,18 +20,21 @@ WIDE = Shape(1, (11,), 1, 2, 3, 3, settle=5)
 SMALLEST = Shape(1, (1,), 1, 1, 1, 1, frac_bits=20, weight_bits=22, potential_bits=27, settle=0)
 
 
-def run(simulator, build, sources, folder, seed, probed=1, directed=False):
+def run(simulator, build, sources, folder, seed, probed=1, directed=False, bus=None, only=()):
     """Returns the bins that each random test hit."""
     modules = ["random_tests", *["frame_tests"] * build.shape.frames, *["directed_tests"] * directed]
+    modules += ["mailbox_tests"] if bus else []
     covered = RANDOM_TESTS | (FRAME_TESTS if build.shape.frames else set())
+    covered = set(only) or covered | (MAILBOX_TESTS if bus else set())
     results = launch(
         simulator,
         bench.TOPLEVEL,
-        [*sources, *bench.SOURCES],
+        [*sources, *bench.sources(bus)],
         ",".join(f"samnet_tb.core_tests.{name}" for name in modules),
         run_dir=folder,
         parameters=build.rtl_parameters() | {"Probed": probed},
-        defines=bench.DEFINES,
+        defines=bench.defines(bus),
+        testcase=only,
         public=["samnet_counter"],
         seed=seed,
     )

@@ -47,7 +47,7 @@ class Processor(FaultSequence):
                 await self.write(Mailbox.SAMPLE, [word])
 
     async def take_answer(self) -> None:
-        if wait := random.choice([self.await_interrupt, lambda: self.await_status(ANSWERED), None]):
+        if wait := random.choice([self.await_interrupt, self.poll_for_answer, None]):
             await wait()
         async for _ in self._polls():
             await self.stray()
@@ -58,6 +58,10 @@ class Processor(FaultSequence):
         async for _ in self._polls():
             if await self.read(Mailbox.MAILBOX) & bit:
                 return
+
+    async def poll_for_answer(self) -> None:
+        await self.write(Mailbox.INTERRUPT, [_with_noise(0, 1)])
+        await self.await_status(ANSWERED)
 
     async def await_interrupt(self) -> None:
         await self.write(Mailbox.INTERRUPT, [_with_noise(1, 1)])
@@ -109,7 +113,11 @@ class ThroughRegisters(Processor):
         for transfer in (*self.strays(), BusTransfer(Mailbox.RESULT)):
             await self.send(transfer)
         await self.intrude()
-        packets = [scenario.packets[0], self.stimulus.packet(train=False), *self.with_a_running_answer()]
+        await self.claim()
+        await self.put(self.stimulus.packet(train=False))
+        for wait in (self.poll_for_answer, self.await_interrupt, self.poll_for_answer, self.take_answer):
+            await wait()
+        packets = [scenario.packets[0], *self.with_a_running_answer()]
         packets += random.sample(self.stimulus.malformed_packets(), 2)
         for packet in random.sample(packets, len(packets)):
             self.stall_at_random()
@@ -126,7 +134,8 @@ class BesideTheStreams(Processor):
         scenario, stream = self.learning_everywhere(), self.env.stream.driver
         await self.set_up(scenario)
         # The streams have the core first, and their next packet is on offer all through the processor's turn.
-        streaming = cocotb.start_soon(self.exchange(scenario.packets[0], self.stimulus.packet()))
+        first, *_ = self.with_a_running_answer() or scenario.packets
+        streaming = cocotb.start_soon(self.exchange(first, self.stimulus.packet()))
         await bench.top().s_axis_tvalid.rising_edge
         stream.hold(results=True)
         await bench.top().m_axis_tvalid.rising_edge

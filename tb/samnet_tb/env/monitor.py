@@ -60,7 +60,7 @@ class CoreMonitor(uvm_monitor):
     def _observe(self, happening: Activity, clock: int) -> None:
         dut, report = self._dut, self.events.write
         if Activity.RESET in happening:
-            if dut.write_waited.value:
+            if dut.write_waited.value and not bench.in_mailbox(int(dut.s_axil_awaddr.value)):
                 report(events.WriteCutShort(clock, *self._offered_write()))
             report(events.Reset(clock, self.in_packet, bool(self._result)))
             self._packet, self._result = [], []
