@@ -82,6 +82,7 @@ PROOFS = (
     Proof("hold-ram", "formal_ram", {}),
     Proof("hold-spram", "formal_ram", {"SinglePort": 1}),
     _core("wishbone-mailbox", "formal_peripheral"),
+    _core("wishbone-frames", "formal_peripheral", Frames=1),
     _core("axi-frames", "formal_axi", Lanes=0, Hidden1=1, Outputs=2, Frames=1),
     _core("axi-folded", "formal_axi", Lanes=1, Outputs=2),
     _core("axi-parallel", "formal_axi", Lanes=0, Outputs=2, Tc=2),
@@ -90,4 +91,5 @@ PROOFS = (
     _core("hold-deep", "formal_native", Lanes=1, Hidden1=1, Hidden2=1),
     _core("hold-single-port", "formal_native", Lanes=1, SinglePort=1, Settle=0, Followed=1 << 13),
     _core("hold-folded", "formal_native", Lanes=2, Followed=1),
+    _core("hold-circuits", "formal_native", Lanes=2, Circuits=2, Hidden1=3),
 )

@@ -2,8 +2,7 @@
 module formal_peripheral
   import samnet_pkg::*;
 #(
-    parameter int Frames = 0,
-    parameter int Lanes  = 0
+    parameter int Frames = 0
 ) (
     input logic                   clk_i,
     input logic                   rst_ni,
@@ -68,7 +67,7 @@ module formal_peripheral
 
   samnet_native #(
       .Inputs(1), .Hidden1(1), .Outputs(2), .InputNc(1), .OutputNc(1), .Tc(1), .Settle(0),
-      .FracBits(12), .WeightBits(14), .PotentialBits(16), .Frames(Frames), .Lanes(Lanes)
+      .FracBits(12), .WeightBits(14), .PotentialBits(16), .Frames(Frames), .Lanes(0)
   ) u_core (
       .clk_i,
       .rst_ni,
