@@ -1,14 +1,9 @@
 """The software trainer beside snnTorch, in CPU time on one thread: `python -m benchmarks.software`."""
 
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +17,7 @@ from samnet.training.job import Job, Options
 from samnet.training.loop import code_rmse
 from samnet.training.progress import loaded_trainer, run_to_end
 
+_HELD_OUT = 10_000
 _PEER_SECONDS = 20
 _PEER_SECONDS_A_CHECK = 0.25
 
@@ -47,16 +43,17 @@ def _curve_case(name: str, batch: int, peer_rate: float, steps: float) -> Case:
 
 
 def _fashion_case(accuracy: float) -> Case:
-    (x, y), (test_x, test_y) = fashion_mnist("train"), fashion_mnist("t10k")
-    job = plan(dataset_of(x, y, (test_x, test_y), "classification"), Options(hidden=(128,)))
-    codes, _ = job.coding.input_codes(test_x, job.config.shape)
-    goal = f"test accuracy of {accuracy:.0%}"
+    """The goal decides when each trainer stops, so it is judged on training images that are held out."""
+    (x, held_x), (y, held_y) = (np.split(part, [-_HELD_OUT]) for part in fashion_mnist("train"))
+    job = plan(dataset_of(x, y, (held_x, held_y), "classification"), Options(hidden=(128,)))
+    codes, _ = job.coding.input_codes(held_x, job.config.shape)
+    goal = f"held-out accuracy of {accuracy:.0%}"
     return Case(
         job,
         128,
         0.001,
         goal,
-        lambda run: bool((run(np.asarray(codes)).argmax(1) == test_y).mean() >= accuracy),
+        lambda run: bool((run(np.asarray(codes)).argmax(1) == held_y).mean() >= accuracy),
     )
 
 
@@ -108,7 +105,7 @@ def _peers(case: Case) -> tuple[float, float | None]:
     return steps / seconds, None
 
 
-def training() -> None:
+def main() -> None:
     has_peer = find_spec("snntorch") is not None
     if not has_peer:
         print("snnTorch is not installed, so there are no ratios: pip install -e '.[bench]'")
@@ -124,33 +121,6 @@ def training() -> None:
             )
             goal += f" ({peer_seconds / seconds:.1f}x)" if seconds and peer_seconds else ""
         print(rate, goal, sep="\n", flush=True)
-
-
-def _children_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
-def commands() -> None:
-    with TemporaryDirectory() as folder:
-        run = str(Path(folder, "run"))
-        for words in (
-            ["--help"],
-            ["train", "poly", "--out", run],
-            ["train", "iris", "--out", run, "--overwrite"],
-            ["predict", run, "iris"],
-        ):
-            began = _children_seconds()
-            subprocess.run([sys.executable, "-m", "samnet_flow", *words], check=True, capture_output=True)
-            print(
-                f"samnet {' '.join(words).replace(run, 'DIR')}: {_children_seconds() - began:.2f} CPU s",
-                flush=True,
-            )
-
-
-def main() -> None:
-    training()
-    commands()
 
 
 if __name__ == "__main__":
