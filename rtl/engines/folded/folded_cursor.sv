@@ -87,7 +87,7 @@ module folded_cursor
   logic [WordBits-1:0] next_word;
   error_t head_error, queued_error_q;
   logic learn_q, drained_q;
-  logic turn_q, answered_q, arrived, moves, fetches, layer_ends, restarts;
+  logic turn_q, answered_q, wraps_q, arrived, moves, fetches, layer_ends, restarts;
 
   always_ff @(posedge clk_i) begin
     {queued_error_q, queued_slot_q, learn_q, drained_q} <= {queued_error_i, queued_slot_i, learn_i, drained_i};
@@ -114,12 +114,12 @@ module folded_cursor
   assign next_word = (state_q == Aim ? WordBits'(SlotBits'(slot_o >> LaneBits)) : word_o)
                    + (state_q == Aim ? first_row[layer_o] : row_words[layer_o]);
   assign layer_ends = slot_o == last_slot[layer_o];
-  assign restarts =
-      !rst_ni || learned_o || (moves && !learning_o && at_threshold_o && slot_o == last_slot[Layers-1]);
+  assign restarts = !rst_ni || learned_o || wraps_q;
 
   always_ff @(posedge clk_i) begin
     turn_q     <= !turn_q && rst_ni;
     last_o     <= head_q == (learn_q || drained_q ? tail_q : layer_end_q);  // a clock late only in Aim
+    wraps_q    <= moves && !learning_o && at_threshold_o && slot_o == last_slot[Layers-1];
     answered_q <= request_i && arrived && state_q != Aim;
     found_o    <= request_i && arrived && state_q != Aim && !answered_q && rst_ni;
     if (queued_error_q != '0) tail_q <= tail_q + 1'b1;

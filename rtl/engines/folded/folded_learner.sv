@@ -156,9 +156,9 @@ module folded_learner
 
   // ---- Update
 
-  logic signed [WeightBits-1:0] weight, threshold;
+  logic signed [WeightBits-1:0] weight, threshold, store_weight, store_threshold;
   logic signed [FeedbackBits-1:0] term, pick_feedback, update_feedback, store_feedback;
-  logic weight_saturated, threshold_saturated, learns, writes;
+  logic weight_saturated, threshold_saturated, learns, writes, takes_threshold_q;
 
   assign learns = update.updates && update_settings.learn;
   assign writes = rst_ni && (learns || (update.host && host_writes_i));
@@ -187,8 +187,10 @@ module folded_learner
 
   always_ff @(posedge clk_i) begin
     if (update.updates || update.host) begin
-      value_o        <= update.host && host_writes_i ? host_value_i : update.at_threshold ? threshold : weight;
-      store_feedback <= update_feedback + term;
+      store_weight      <= update.host && host_writes_i ? host_value_i : weight;
+      store_threshold   <= threshold;
+      takes_threshold_q <= update.at_threshold && !(update.host && host_writes_i);
+      store_feedback    <= update_feedback + term;
     end
     update_feedback   <= pick.first ? '0 : pick_feedback;
     write_weight_o    <= writes && !update.at_threshold;
@@ -215,6 +217,7 @@ module folded_learner
   );
 
   assign hidden_error = feeds_back_q && store.last ? store_accepts & store_sign : '0;
+  assign value_o = takes_threshold_q ? store_threshold : store_weight;
   assign write_word_o = store.word;
   assign write_slot_o = store.slot;
   assign host_done_o = store.host;
