@@ -55,7 +55,7 @@ module nfr_receiver
   always_ff @(posedge clk_i) begin
     ended_o <= 1'b0;
     if (dealing_q) begin
-      left_q     <= left_q - CodeBits'(count_o);
+      left_q     <= overflows ? left_q - CodeBits'(Tc) : '0;
       position_q <= position_q + 1'b1;
       if (code_ends) begin
         dealing_q <= 1'b0;
