@@ -36,10 +36,10 @@ COLUMNS = {
     "Data": "{name}",
     "Shape": "{shape}",
     "Steps": "{settle} + {tc}",
-    "Lanes": "{lanes}",
+    "Variant": "`{build}`",
     "LUT4": "{lut4:,}",
     "Block RAMs": "{bram}",
-    "SPRAMs": "{spram}",
+    "Single-port RAMs": "{spram}",
     "Fmax, MHz": "{fmax_mhz:.1f}",
     "Clocks to train": "{training:,.0f}",
     "Clocks to infer": "{inference:,.0f}",
@@ -119,7 +119,13 @@ def measure(name: str, seeds: int) -> dict[str, Any]:
         Request(job.config, variant, sources, UP5K, simulator=None, seeds=seeds), RUNS / name
     )
     rate = area["fmax_mhz"] * 1e6 / training
-    return area | {"name": name, "training": training, "inference": inference, "rate": rate}
+    return area | {
+        "name": name,
+        "build": variant.build(shape).variant_name,
+        "training": training,
+        "inference": inference,
+        "rate": rate,
+    }
 
 
 def main(argv: Sequence[str] = ()) -> None:

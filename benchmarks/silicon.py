@@ -23,7 +23,7 @@ Synth = Callable[[str], Metrics]
 
 AREA_ONLY = "--no-route --no-check"
 TINY = "--variant tiny --no-check --seeds 1"
-LANES = (2, 5, 14)  # between and beyond `tiny` and `folded`
+LANES = (2, 5, 8)  # between `tiny` and `folded`
 
 # LUT4 and clocks for a step of 10:40:5. docs/silicon.md gives their origin and caveats.
 PEERS = {"ReckOn": (52_591, 1017), "ODIN": (9320, 8255), "tinyODIN\n(no learning)": (2298, 1455)}
@@ -45,7 +45,7 @@ COLUMNS = {
 
 
 def variants(synth: Synth) -> str:
-    runs = [TINY, "--variant folded", "--variant folded:10 --device xc7"]
+    runs = [TINY, "--variant folded", "--variant folded:10x2 --device xc7"]
     return _table([synth(options) for options in runs], without=["Shape"])
 
 
@@ -102,7 +102,7 @@ def _draw(folded: dict[int, Metrics]) -> None:
     def point(run: Metrics) -> tuple[float, float]:
         return run["lut4"], run["clocks_per_step"]
 
-    names = {1: "1 (tiny)", 10: "10\n(folded)"}
+    names = {1: "1 (tiny)", 10: "10, two circuits\n(folded)"}
     plot(
         {names.get(n, str(n)): point(run) for n, run in folded.items()}, "o-", "C0", "samnet by lanes, iCE40"
     )
