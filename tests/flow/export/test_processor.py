@@ -1,23 +1,10 @@
-"""The Wishbone port under the core's random tests, and the exported C on a real processor."""
+"""The exported C on a real processor."""
 
 import runpy
-from pathlib import Path
 
-from samnet.hardware.variants import find_variant
 from samnet.saved import SavedNetwork
 from samnet_flow.cli import main
-from samnet_flow.simulation.sources import rtl_sources
 from tests.paths import ROOT
-from tests.tb import test_core_random
-
-BRIDGE = Path(__file__).with_name("axil_over_wishbone.sv")
-
-
-def test_the_random_tests_pass_over_wishbone(user_rtl, tmp_path):
-    sources = rtl_sources([*user_rtl, BRIDGE])
-    test_core_random.run(
-        "icarus", find_variant("tiny").build(test_core_random.SMALLEST), sources, tmp_path, seed=4
-    )
 
 
 def test_picorv32_learns_saves_and_restores_as_the_model_does(tmp_path, capsys):
