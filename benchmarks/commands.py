@@ -33,6 +33,7 @@ _GIVEN = "--hidden 32 --tc 8 --epochs 1"
 _WINDOWS = "--window 64 --group run"
 _FILES = {
     "small table": (partial(write_table, rows=300, numbers=5, texts=1), ""),
+    "middling table": (partial(write_table, rows=20_000, numbers=20, texts=2), ""),
     "long table": (partial(write_table, rows=300_000, numbers=10, texts=3), _GIVEN),
     "wide table": (partial(write_table, rows=2_000, numbers=1_500), _GIVEN),
     "many categories": (partial(write_table, rows=30_000, numbers=2, texts=20, categories=80), _GIVEN),
