@@ -1,13 +1,14 @@
 """Tests for faults that seldom or never change a result, and so get past the others."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pyuvm
 
 from samnet.config import FEEDBACK_FRAC_BITS, RATES, LayerSettings, Rule, Settings
 from samnet.host.registers import LAYERS, Register
-from samnet_tb.core_tests.faults import FaultSequence, write_of
+from samnet_tb.core_tests.faults import SETTINGS, FaultSequence, write_of
 from samnet_tb.core_tests.sequences import RandomSequence
 from samnet_tb.core_tests.stimulus import Packet
 from samnet_tb.env import bench
@@ -28,6 +29,17 @@ class FineFeedback(RandomSequence):
             await self.load(network)
             await self.configure(Settings(rule, 32, 255, 2**bits - 1, slowly))
             await self.exchange_batch([np.array(stimulus.packet(), np.uint16) for _ in range(8)])
+
+
+class SteadySettings(FaultSequence):
+    async def body(self) -> None:
+        for address in SETTINGS:
+            word = random.getrandbits(32)
+            for value in (0, -1, word, ~word):
+                await self.send(write_of(address, value))
+                for clocks in (0, 0, 1):  # so that the reads fall in both odd and even clocks
+                    await self.pause(clocks)
+                    await self.send(BusTransfer(address))
 
 
 class SameClocks(RandomSequence):
@@ -78,6 +90,17 @@ class AccessClocks(FaultSequence):
             # Twice the documented clock for each index, as a new neuron or a write may take more.
             most = nearest + 2 * ((second - first) % count) + 4
             assert clocks[0] <= most, f"{what} takes {clocks[0]} clocks, and one to a neighbour {nearest}"
+        await self._check_stops(count)
+
+    async def _check_stops(self, count: int) -> None:
+        """Two steps take longer than one that covers both, by the same time wherever they meet."""
+        walks = [range(count), range(0, count, 2), range(1, count, 2)]
+        clocks = {}
+        for walk in walks:
+            await self._clocks(walk[0])
+            clocks |= {(before, index): await self._clocks(index) for before, index in pairwise(walk)}
+        costs = [clocks[n - 1, n] + clocks[n, n + 1] - clocks[n - 1, n + 1] for n in range(1, count - 1)]
+        assert len(set(costs)) == 1, f"the clocks that a stop adds depend on the parameter: {costs}"
 
     async def _clocks(self, index: int, writes: bool = False) -> int:
         address, began = Register.PARAMETERS + 4 * index, bench.clock_number()
@@ -100,6 +123,13 @@ class FineFeedbackTest(CoreTest):
     """Feedback and level are of one size, at each size in turn, so that their lowest bits decide errors."""
 
     sequence = FineFeedback
+
+
+@pyuvm.test()
+class SteadySettingsTest(CoreTest):
+    """A setting holds its value in every clock, even while it is not in use."""
+
+    sequence = SteadySettings
 
 
 @pyuvm.test()
