@@ -33,6 +33,7 @@ from samnet.training.progress import loaded_trainer, run_to_end
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 LONG_RUN_SEEDS = 3
 
+_HELD_OUT = 10_000
 _MLP: dict[str, Any] = {"hidden_layer_sizes": (64,), "max_iter": 10_000}
 _FOLDS = {
     "classification": StratifiedKFold(5, shuffle=True, random_state=0),
@@ -97,6 +98,12 @@ class Run(NamedTuple):
 def dataset_of(x: np.ndarray, y: np.ndarray, test: tuple[np.ndarray, np.ndarray], task: Task) -> Dataset:
     scaling = InputScaling.fit(x), TargetScaling.fit(y, task)
     return Dataset(Table.from_arrays(x, y), Table.from_arrays(*test), *scaling, ())
+
+
+def fashion_without_test() -> Dataset:
+    """For making choices: the last training images stand in for the test images."""
+    (x, held_x), (y, held_y) = (np.split(part, [-_HELD_OUT]) for part in fashion_mnist("train"))
+    return dataset_of(x, y, (held_x, held_y), "classification")
 
 
 def measured(job: Job) -> Run:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
-from benchmarks.accuracy import FASHION, dataset_of, fashion_mnist
+from benchmarks.accuracy import FASHION, fashion_without_test
 
 from samnet.data import load_dataset
 from samnet.network import Network
@@ -17,7 +17,6 @@ from samnet.training.job import Job, Options
 from samnet.training.loop import code_rmse
 from samnet.training.progress import loaded_trainer, run_to_end
 
-_HELD_OUT = 10_000
 _PEER_SECONDS = 20
 _PEER_SECONDS_A_CHECK = 0.25
 
@@ -44,9 +43,10 @@ def _curve_case(name: str, batch: int, peer_rate: float, steps: float) -> Case:
 
 def _fashion_case(accuracy: float) -> Case:
     """The goal decides when each trainer stops, so it is judged on training images that are held out."""
-    (x, held_x), (y, held_y) = (np.split(part, [-_HELD_OUT]) for part in fashion_mnist("train"))
-    job = plan(dataset_of(x, y, (held_x, held_y), "classification"), Options(hidden=(128,)))
-    codes, _ = job.coding.input_codes(held_x, job.config.shape)
+    dataset = fashion_without_test()
+    assert dataset.test is not None
+    job, held_y = plan(dataset, Options(hidden=(128,))), dataset.targets.transform(dataset.test)
+    codes, _ = job.coding.input_codes(dataset.test, job.config.shape)
     goal = f"held-out accuracy of {accuracy:.0%}"
     return Case(
         job,

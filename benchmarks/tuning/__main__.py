@@ -1,8 +1,9 @@
-"""The studies behind the defaults for tables: `python -m benchmarks.tuning STUDY TASK [FIELD=A,B,… …]`.
+"""The studies behind the defaults for tables: `python -m benchmarks.tuning STUDY [TASK] [FIELD=A,B,… …]`.
 
 recipe  Each field's effect on loss and clocks, as in: recipe classification first_rate=9,10 reset=.5,1
 sizes   What each size of network loses against the largest, on the tuning tables.
 check   The defaults for a UP5K beside the largest size, on tables that nothing was tuned on.
+pixels  Each width's accuracy on Fashion-MNIST's last training images, which are held out.
 
 A loss is in points of accuracy, or in % of RMSE. Clocks are for a training sample, by the cost model.
 """
@@ -13,7 +14,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from benchmarks.accuracy import measured
+from benchmarks.accuracy import fashion_without_test, measured
 from benchmarks.tuning.tables import CHECKING, TUNING, folds
 
 from samnet.data.targets import Task
@@ -23,6 +24,7 @@ from samnet.training.profiles import profile_for
 
 _RUNS_A_FOLD = 30
 _SAMPLES = 15_000
+_WIDTHS = (32, 64, 128)
 
 
 def _outcome(job: Job) -> tuple[float, float]:
@@ -70,6 +72,13 @@ def sizes(task: Task, checking: bool) -> None:
     _show("mean", np.mean(rows, axis=0))
 
 
+def pixels() -> None:
+    dataset = fashion_without_test()
+    for width in _WIDTHS:
+        scores = [measured(plan(dataset, Options(hidden=(width,), seed=seed))).score for seed in range(3)]
+        print(f"{width} hidden neurons: median held-out accuracy {np.median(scores):.1%}", flush=True)
+
+
 def _show(name: str, row: np.ndarray) -> None:
     cells = (f"{loss - row[-1, 0]:+6.2f} {np.exp(clocks):7,.0f}" for loss, clocks in row)
     print(f"{name:16}{row[-1, 0]:7.2f}", *cells, flush=True)
@@ -79,8 +88,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("study", choices=("recipe", "sizes", "check"))
-    parser.add_argument("task", choices=TUNING)
+    parser.add_argument("study", choices=("recipe", "sizes", "check", "pixels"))
+    parser.add_argument("task", choices=TUNING, nargs="?", default="classification")
     parser.add_argument("fields", metavar="FIELD=A,B", nargs="*", help="a field of Config, and values to try")
     args = parser.parse_args()
     if (args.study == "recipe") != bool(args.fields):
@@ -88,6 +97,8 @@ def main() -> None:
     if args.study == "recipe":
         pairs = (field.split("=") for field in args.fields)
         recipe(args.task, {name: literal_eval(f"[{values}]") for name, values in pairs})
+    elif args.study == "pixels":
+        pixels()
     else:
         sizes(args.task, args.study == "check")
 
