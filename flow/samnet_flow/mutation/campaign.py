@@ -106,7 +106,7 @@ def _prove_one(graph: Graph, folder: Path, seconds: int, survivor: tuple[int, Di
         graph, number, seen.registers, folder / "equivalence" / str(number), seconds
     ):
         return Fate("equivalent")
-    return Fate("survived", "(a random host sees no difference, but no proof was found)")
+    return Fate("survived", "(a random host sees no difference, but it was not proved equivalent)")
 
 
 def _tell(when: str, trials: Sequence[Trial]) -> None:

@@ -11,9 +11,12 @@ from pathlib import Path
 
 from samnet_flow.mutation.graph import Builder, Graph
 from samnet_flow.proofs import abc
+from samnet_flow.tools.process import ToolError
 
 _ROUNDS = 8
 _SCRIPT = "scleanup; dc2; pdr -yt"
+_ABSTRACTED = "scleanup; dc2; orpos; &get; &gla -F {clocks}; &gla_derive; &put; pdr"
+_DEPTHS = (32, 64, 128)  # clocks
 
 
 def is_equivalent(graph: Graph, mutant: int, differing: frozenset[int], folder: Path, seconds: int) -> bool:
@@ -29,9 +32,26 @@ def is_equivalent(graph: Graph, mutant: int, differing: frozenset[int], folder: 
             return True
         output = abc.run("claims", _SCRIPT, folder, seconds)
         failed = {failure.assertion for failure in abc.failures(output, claims)}
-        if not failed or "" in failed:
-            return not failed and bool(re.search(abc.PDR_PROVED, output))
+        if "" in failed:
+            return False
+        if not failed:
+            return bool(re.search(abc.PDR_PROVED, output)) or _holds_on_abstraction(folder, seconds)
         own |= {number for number, name in enumerate(graph.register_names) if name in failed}
+    return False
+
+
+def _holds_on_abstraction(folder: Path, seconds: int) -> bool:
+    """Keeps only the gates that the claims need in the first clocks, and lets all the others take any value.
+
+    That spares PDR the arithmetic where a claim rests on the schedule. A failure may be a false alarm.
+    """
+    for clocks in _DEPTHS:
+        try:
+            output = abc.run("claims", _ABSTRACTED.format(clocks=clocks), folder, seconds)
+        except ToolError:  # &gla aborts on a claim that plainly fails
+            return False
+        if not abc.failures(output, ["any claim"]):
+            return bool(re.search(abc.PDR_PROVED, output))
     return False
 
 

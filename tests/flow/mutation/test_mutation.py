@@ -41,15 +41,27 @@ def test_a_proof_does_not_rest_on_the_guess_of_what_differs(tmp_path, guess, hid
     assert equivalence.is_equivalent(pipeline(hidden), 1, frozenset(guess), tmp_path, 30) == hidden
 
 
-def test_a_search_that_runs_out_of_time_proves_nothing(tmp_path):
-    """Mutant 1 shows only when a counter of 48 bits overflows."""
-    builder, carry, states = Builder(1, 48), 1, []
-    for bit in map(builder.register, range(48)):
-        states.append(builder.differ(bit, carry))
+def counter(bits, wraps=True):
+    """Mutant 1 shows only when the counter is full. One that does not wrap stays in its lower half."""
+    builder, carry, states = Builder(1, bits), 1, []
+    for bit in map(builder.register, range(bits)):
+        states.append(
+            builder.differ(bit, carry) if wraps or len(states) < bits - 1 else builder.both(bit, carry)
+        )
         carry = builder.both(bit, carry)
     shown = builder.both(carry, 2)
-    graph = Graph({"mutant": [1]}, 1, states, ["count"] * 48, list(builder._gates), [shown])
-    assert not equivalence.is_equivalent(graph, 1, frozenset(), tmp_path, 1)
+    return Graph({"mutant": [1]}, 1, states, ["count"] * bits, list(builder._gates), [shown])
+
+
+def test_a_search_that_runs_out_of_time_proves_nothing(tmp_path):
+    assert not equivalence.is_equivalent(counter(48), 1, frozenset(), tmp_path, 1)
+
+
+@pytest.mark.parametrize("bits", [3, 6, 9])
+@pytest.mark.parametrize("wraps", [False, True])
+def test_an_abstraction_proves_only_what_holds_beyond_its_clocks(tmp_path, monkeypatch, bits, wraps):
+    monkeypatch.setattr(equivalence, "_SCRIPT", "print_stats")  # as if the whole proof had run out of time
+    assert equivalence.is_equivalent(counter(bits, wraps), 1, frozenset(), tmp_path, 30) != wraps
 
 
 @pytest.mark.parametrize(
