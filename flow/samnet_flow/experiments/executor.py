@@ -5,6 +5,7 @@ import operator
 import pickle
 import queue
 import signal
+import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable
@@ -70,8 +71,10 @@ def _run_locally[Task, Result](
         initializer=_leave_interrupts_to_the_parent,
     )
     finished = pool(joblib.delayed(_numbered)(function, *entry) for entry in enumerate(tasks))
+    left = len(tasks)
     try:
         for index, result in finished:
+            left -= 1
             yield tasks[index], result
     except BrokenExecutor as error:
         raise SamnetError(
@@ -80,6 +83,15 @@ def _run_locally[Task, Result](
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib remarks on the tasks that it cancels
             finished.close()
+        if left and pool.n_jobs > 1:
+            _wait_for_the_stopped_pool()
+
+
+def _wait_for_the_stopped_pool() -> None:
+    """joblib leaves a daemon thread to free its semaphores, and reports a leak if the program ends first."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(timeout=2)
 
 
 def _numbered[Task, Result](function: Callable[[Task], Result], index: int, task: Task) -> tuple[int, Result]:

@@ -50,15 +50,22 @@ def test_a_dead_worker_is_an_error():
 
 
 SLEEPERS = """
-import os, sys, time
+import os, sys, threading, time
+from joblib.externals.loky.backend.queues import Queue
 from samnet_flow.cli import exit_status
 from samnet_flow.experiments.executor import run_tasks
+
+# As on a busy machine. If the program ends before this thread, joblib may report a leak.
+feed = Queue._feed
+Queue._feed = lambda *arguments: (feed(*arguments), time.sleep(0.5))
 
 def work(task):
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
 
-sys.exit(exit_status(lambda: list(run_tasks(work, range(9), jobs=2))))
+status = exit_status(lambda: list(run_tasks(work, range(9), jobs=2)))
+assert threading.active_count() == 1, threading.enumerate()
+sys.exit(status)
 """
 
 
