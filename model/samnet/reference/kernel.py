@@ -23,7 +23,7 @@ class Plan(NamedTuple):
 
     size: Ints
     start: Ints  # of the layer in the arrays of `State`, where each is padded to whole blocks
-    matrix: Ints  # of the layer's [sender, neuron] weights in `parameters`; thresholds are one more row
+    matrix: Ints  # of the layer's [block, sender, neuron] weights in `parameters`; the last sender is θ
     learn: Ints
     rate: Ints
     threshold_rate: Ints
@@ -59,6 +59,8 @@ class State(NamedTuple):
     margin: Ints
     error: Ints
     feedback: Ints
+    step: Ints  # of each sender's weights, in the layer that is being updated
+    moving: Ints  # a list of those senders whose weights may change
     fired: Ints  # for each layer, a list of the neurons that fired in this step
 
 
@@ -92,6 +94,12 @@ COUNTERS = ERRORS + MAX_HIDDEN_LAYERS + 2
 def _at(index: int) -> np.uint64:
     """Spares Numba's test for a negative index."""
     return np.uint64(index)
+
+
+@equation
+def _weights_of(plan: Plan, layer: int, block: int) -> int:
+    """A block's weights lie together, so that a wide layer's are read in order."""
+    return plan.matrix[layer] + block * (plan.size[layer - 1] + 1)
 
 
 @equation
@@ -134,11 +142,11 @@ def _forward(plan: Plan, state: State, parameters: Ints, counters: Counters) -> 
         start = plan.start[layer]
         width, last = plan.start[layer + 1] - start, fired
         for block in range(0, width, BLOCK):
-            at, column = start + block, plan.matrix[layer] + block
+            at, column = start + block, _weights_of(plan, layer, block)
             drive = repeat(0)
             for entry in range(first, last):
-                drive = drive + load(parameters, column + state.fired[_at(entry)] * width)
-            threshold = load(parameters, column + plan.size[layer - 1] * width)
+                drive = drive + load(parameters, column + state.fired[_at(entry)] * BLOCK)
+            threshold = load(parameters, column + plan.size[layer - 1] * BLOCK)
             potential, own = load(state.potential, at), load(state.own, at)
             spike, margin, potential, own, clipped = neuron.cell(
                 potential, own, drive, threshold, plan.reset, plan.potential_bits, plan.frac_bits
@@ -178,15 +186,14 @@ def _output_errors(plan: Plan, state: State, step: int, last_step: bool) -> bool
 def _hidden_errors(plan: Plan, state: State, parameters: Ints, layer: int, level: int) -> None:
     """Eq. 22 and 23, with the weights as they were before this step's update."""
     start, above = plan.start[layer], plan.start[layer + 1]
-    width = plan.start[layer + 2] - above
     for at in range(start, above, BLOCK):
         store(state.feedback, at, repeat(0))
     for receiver in range(plan.size[layer + 1]):
         sign = state.error[_at(above + receiver)]
         if sign:
-            column = plan.matrix[layer + 1] + receiver
+            column = _weights_of(plan, layer + 1, receiver & -BLOCK) + receiver % BLOCK
             for sender in range(plan.size[layer]):
-                weight = learning.feedback_weight(parameters[_at(column + sender * width)], plan.frac_bits)
+                weight = learning.feedback_weight(parameters[_at(column + sender * BLOCK)], plan.frac_bits)
                 state.feedback[_at(start + sender)] += sign * weight
     for at in range(start, above, BLOCK):
         feedback, spike, margin = load(state.feedback, at), load(state.spike, at), load(state.margin, at)
@@ -200,17 +207,24 @@ def _update(plan: Plan, state: State, parameters: Ints, layer: int, rounding: in
     saturated = repeat(0)
     start, below, senders = plan.start[layer], plan.start[layer - 1], plan.size[layer - 1]
     width, rate = plan.start[layer + 1] - start, plan.rate[layer]
+    moving = 0
+    for block in range(0, senders, BLOCK):
+        steps = learning.weight_step(load(state.trace, below + block), rate, plan.frac_bits, rounding)
+        store(state.step, block, steps)
+        # A user's rule may change a weight whose step is 0.
+        moves = simd.places() < senders - block if is_user_model() else steps > 0
+        moving = append_set(state.moving, moving, moves, block)
     for block in range(0, width, BLOCK):
-        error, column = load(state.error, start + block), plan.matrix[layer] + block
+        error, column = load(state.error, start + block), _weights_of(plan, layer, block)
         if not any_set(error):
             continue
-        for sender in range(senders):
-            at = column + sender * width
-            step = learning.weight_step(state.trace[_at(below + sender)], rate, plan.frac_bits, rounding)
+        for entry in range(moving):
+            sender = state.moving[_at(entry)]
+            at, step = column + sender * BLOCK, state.step[_at(sender)]
             weight, clipped = learning.next_weight(load(parameters, at), error, step, plan.weight_bits)
             store(parameters, at, weight)
             saturated = saturated | clipped
-        at = column + senders * width
+        at = column + senders * BLOCK
         step = learning.threshold_step(plan.threshold_rate[layer], plan.frac_bits)
         threshold, clipped = learning.next_threshold(load(parameters, at), error, step, plan.weight_bits)
         store(parameters, at, threshold)

@@ -50,7 +50,7 @@ def random_rounding(dither: int) -> int:
 
 
 @replaceable
-def weight_step(trace: int, rate: int, frac_bits: int, rounding: int) -> int:
+def weight_step(trace: Values, rate: int, frac_bits: int, rounding: int) -> Values:
     """η·H as a weight. `rounding` is added below its last place: NEAREST, or a random fraction."""
     return ((trace << frac_bits >> (rate + TRACE_FRAC_BITS - ROUNDING_BITS)) + rounding) >> ROUNDING_BITS
 

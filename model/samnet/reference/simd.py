@@ -23,10 +23,13 @@ Values = Any
 intrinsic: Callable[..., Any] = extending.intrinsic
 
 BLOCK = 16
-_INT = ir.IntType(32)
+_BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_EIGHT = ir.VectorType(_INT, 8)
 _VECTOR = ir.VectorType(_INT, BLOCK)
 _MASK = ir.VectorType(ir.IntType(1), BLOCK)
 _ZERO = ir.Constant(_VECTOR, None)
+# For each byte, the places of its set bits and then the others.
+_SET_BITS = bytes(bit for byte in range(256) for bit in sorted(range(8), key=lambda bit: ~byte >> bit & 1))
 
 
 class _VectorType(types.Type):
@@ -165,21 +168,29 @@ def store(_: Any, array: Any, start: Any, values: Any) -> Any:
 
 @intrinsic
 def append_set(_: Any, array: Any, length: Any, flags: Any, first: Any) -> Any:
-    """Append `first + i` for each set flag i to `array[:length]`, and return the new length."""
+    """Append `first + i` for each set flag i to `array[:length]`, and return the new length.
+
+    It may overwrite a whole block from `length` on. LLVM's own compressing store would branch on every flag,
+    unless the processor has AVX-512.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        mask = _mask(builder, args[2])
-        (base,) = _operands(context, builder, signature.args[3:], args[3:])
-        numbers = builder.add(base, ir.Constant(_VECTOR, list(range(BLOCK))))
-        address = _address(context, builder, signature, args)
-        compress = cgutils.get_or_insert_function(
-            builder.module,
-            ir.FunctionType(ir.VoidType(), [_VECTOR, address.type, _MASK]),
-            f"llvm.masked.compressstore.v{BLOCK}i32",
+        rows = builder.bitcast(
+            context.insert_const_bytes(builder.module, _SET_BITS), ir.VectorType(_BYTE, 8).as_pointer()
         )
-        builder.call(compress, [numbers, address, mask])
-        count = builder.zext(builder.ctpop(builder.bitcast(mask, ir.IntType(BLOCK))), ir.IntType(64))
-        return builder.add(context.cast(builder, args[1], signature.args[1], types.int64), count)
+        bytes_ = builder.bitcast(_mask(builder, args[2]), ir.VectorType(_BYTE, BLOCK // 8))
+        (base,) = _operands(context, builder, signature.args[3:], args[3:])
+        address, total = _address(context, builder, signature, args), _LONG(0)
+        for part in range(BLOCK // 8):
+            byte = builder.zext(builder.extract_element(bytes_, _INT(part)), _LONG)
+            row = builder.zext(builder.load(builder.gep(rows, [byte]), align=1), _EIGHT)
+            firsts = builder.shuffle_vector(base, base, ir.Constant(_EIGHT, None))
+            numbers = builder.add(row, builder.add(firsts, ir.Constant(_EIGHT, [8 * part] * 8)))
+            builder.store(
+                numbers, builder.bitcast(builder.gep(address, [total]), _EIGHT.as_pointer()), align=4
+            )
+            total = builder.add(total, builder.ctpop(byte))
+        return builder.add(context.cast(builder, args[1], signature.args[1], types.int64), total)
 
     return types.int64(array, length, flags, first), generate
 

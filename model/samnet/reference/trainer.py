@@ -40,6 +40,12 @@ def _aligned_zeros(count: int) -> Ints:
     return spare[skip : skip + count]
 
 
+def _places(senders: int, neurons: int) -> np.ndarray:
+    """Where the kernel keeps a layer's parameters, in the host's order."""
+    blocks, lanes = np.divmod(np.arange(neurons), BLOCK)
+    return np.add.outer(blocks * BLOCK * (senders + 1) + lanes, np.arange(senders + 1) * BLOCK).ravel()
+
+
 class ReferenceTrainer:
     """An `Engine` in software."""
 
@@ -51,19 +57,14 @@ class ReferenceTrainer:
         self._matrix = np.cumsum([0, 0, *((sizes[:-1] + 1) * widths[1:])], dtype=np.int32)
         self._neuron_at = np.concatenate([self._start[n] + np.arange(size) for n, size in enumerate(sizes)])
         self._parameter_at = np.concatenate(
-            [
-                (
-                    self._matrix[n] + np.add.outer(np.arange(neurons), np.arange(senders + 1) * widths[n])
-                ).ravel()
-                for n, (senders, neurons) in enumerate(pairwise(sizes), 1)
-            ]
+            [self._matrix[n] + _places(*layer) for n, layer in enumerate(pairwise(sizes), 1)]
         )
         self._state = kernel.State(*(_aligned_zeros(self._start[-1]) for _ in kernel.State._fields))
         self._parameters = _aligned_zeros(self._matrix[-1])
         # Padding neurons have no weights, so any positive threshold keeps them silent.
         for layer in range(1, len(sizes)):
             end = self._matrix[layer + 1]
-            self._parameters[end - widths[layer] + sizes[layer] : end] = 1
+            self._parameters[end - (widths[layer] - sizes[layer]) : end] = 1
         self._counters = np.zeros(kernel.COUNTERS, np.int64)
         self._counters[kernel.DITHER_STATE] = 1
         self._samples = self._steps = 0

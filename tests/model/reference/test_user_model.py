@@ -65,6 +65,14 @@ def cell(potential, state, drive, threshold, reset, bits, frac_bits):
     return state == 2, 0, 0, state + 0x10001, threshold == 1
 """
 
+DECAY = """
+def weight_step(trace, rate, frac_bits, rounding):
+    return 0
+
+def next_weight(weight, error, step, bits):
+    return max(weight - abs(error), -2 ** (bits - 1)), 0
+"""
+
 
 def model(text):
     return UserModel("mine.py", text)
@@ -86,6 +94,15 @@ def test_the_same_equations_in_plain_python_give_the_same_bits(rule):
     built_in, _ = trained(rule)
     assert ours.network().sha256 == built_in.network().sha256 != initial_network(Config(SHAPE)).sha256
     assert (ours.saturations(), ours.activity()) == (built_in.saturations(), built_in.activity())
+
+
+def test_a_rule_reaches_the_weights_of_silent_senders_too():
+    with use_model(model(DECAY)):
+        layers = trained()[0].network().layers
+    for ours, first in zip(layers, initial_network(Config(SHAPE)).layers, strict=True):
+        decays = (first - ours)[:, :-1]
+        assert decays.any()
+        assert (decays == decays[:, :1]).all()
 
 
 def test_a_refractory_neuron_rests_and_the_choice_ends_with_its_block():
