@@ -69,6 +69,22 @@ class SameClocks(RandomSequence):
         return totals.inference_clocks - before
 
 
+class BeatClocks(RandomSequence):
+    """Packets that are too long run no sample, so only their beats take time."""
+
+    async def body(self) -> None:
+        await self.set_up(self.stimulus.lively())
+        shape, clocks = self.shape, []
+        # A sequence's first code is out of range, or else more beats would be more frames.
+        start = [0, 0xFFFF] if shape.frames else []
+        for surplus in (1, 1, 11):
+            began = bench.clock_number()
+            await self.exchange(start + [0] * (shape.inputs + shape.outputs + surplus))
+            clocks.append(bench.clock_number() - began)
+        each = (clocks[2] - clocks[1]) / 10
+        assert each <= shape.output_nc, f"a beat for {shape.output_nc} neurons takes {each} clocks"
+
+
 class AccessClocks(FaultSequence):
     """Compares accesses with each other, so that it holds for any engine's own latency."""
 
@@ -95,7 +111,7 @@ class AccessClocks(FaultSequence):
     async def _check_stops(self, count: int) -> None:
         """Two steps take longer than one that covers both, by the same time wherever they meet."""
         walks = [range(count), range(0, count, 2), range(1, count, 2)]
-        clocks = {}
+        clocks: dict[tuple[int, int], int] = {}
         for walk in walks:
             await self._clocks(walk[0])
             clocks |= {(before, index): await self._clocks(index) for before, index in pairwise(walk)}
@@ -137,6 +153,13 @@ class SameClocksTest(CoreTest):
     """An inference takes the same number of clocks, whatever the core did before it."""
 
     sequence = SameClocks
+
+
+@pyuvm.test()
+class BeatClocksTest(CoreTest):
+    """A packet's beats follow each other with no idle clock."""
+
+    sequence = BeatClocks
 
 
 @pyuvm.test()
