@@ -159,6 +159,13 @@ def test_a_new_log_at_another_rate_is_refused():
         read_rows(log(t=np.arange(60) / 2, x=noise(60)), dataset.plain_coding)
 
 
+def test_short_groups_do_not_change_the_sampling_rate():
+    short = log(g=np.arange(90) // 3, t=np.arange(90) * 10, x=noise(90), y=labels(90, 3))
+    coding = load_dataset(short, window=2, group="g").plain_coding
+    assert coding.cutting.step == 10
+    assert len(read_rows(log(g=[0] * 60, t=np.arange(60) * 10, x=noise(60)), coding)) == 59
+
+
 def parts(dataset):
     """The test split, then every fold."""
     yield dataset.train, dataset.test

@@ -70,7 +70,7 @@ def cut(log: Table, cutting: Cutting, notes: list[str]) -> Recordings:
     breaks, gaps = np.diff(groups) != 0, 0
     if _has(log, cutting.time):
         steps = _steps(log, log.find([cutting.time])[0], breaks, cutting.group)
-        cutting = _with_usual_step(cutting, steps, log.source)
+        cutting = _with_usual_step(cutting, steps[~breaks], log.source)
         gaps = int((steps > cutting.longest_step).sum())
         breaks |= steps > cutting.longest_step
     elif np.mean(np.diff(order) == 1) > 0.5:  # groups that take turns row by row are not broken by that
@@ -199,7 +199,8 @@ def _with_usual_step(cutting: Cutting, steps: np.ndarray, source: str) -> Cuttin
     if cutting.step and len(ticks) > 4 and max(step / cutting.step, cutting.step / step) > _RATE_TOLERANCE:
         raise SamnetError(
             f"{source} has another sampling rate than the training log: {cutting.time!r} moves by "
-            f"{step:.3g} from row to row, and in training by {cutting.step:.3g}"
+            f"{step:.3g} from row to row, and in training by {cutting.step:.3g}. "
+            "If the rate is the same, write the time in the form and unit that the training log has"
         )
     return replace(cutting, step=cutting.step or step, longest_step=max(longest, cutting.longest_step))
 
