@@ -8,6 +8,7 @@ import argparse
 import atexit
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -104,6 +105,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with use_model(args.model):
             return args.run_command(args)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # as the files that it reads are
     # The libraries leave a great many objects that last to the end. Searching them for cycles, again and
     # again and once more on the way out, would take a quarter of a short command's time.
     gc.set_threshold(50_000)

@@ -150,3 +150,10 @@ def test_predict_imports_no_library_that_it_does_not_use(tmp_path):
     program = "import sys; from samnet_flow.cli import main; assert not main(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program, "predict", tmp_path, "iris"], text=True)
     assert not {"sklearn", "scipy.linalg", "matplotlib"} & set(modules.split())
+
+
+def test_answers_are_utf8_in_any_locale(tmp_path):
+    SAMClassifier(4, tc=4, epochs=1).fit(np.eye(4), ["41 ℃", "41 ℃", "Zoë", "Zoë"]).save(tmp_path)
+    command = [sys.executable, "-m", "samnet_flow", "predict", tmp_path, "iris", "--scores"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "score_41 ℃,score_Zoë" in output.decode()
