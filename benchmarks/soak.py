@@ -13,9 +13,10 @@ from samnet.training.loop import train
 from samnet_flow.engines import open_compiled_core
 
 _EPOCHS_BETWEEN_CHECKS = 10
+_QUICK_VARIANT = "folded:26x2"  # `folded` has only two lanes here, to fit an iCE40UP5K, and takes hours
 
 
-def main(variant: str | None = None) -> None:
+def main(variant: str = _QUICK_VARIANT) -> None:
     job = plan(load_dataset("xor"), Options())
     config, began = job.config, time.process_time()
     with open_compiled_core(config.shape, variant) as core, tqdm(total=config.epochs, unit="epoch") as bar:
