@@ -25,7 +25,7 @@ from samnet.training.job import Job
 from samnet.training.progress import Best, Progress, require_models_answers
 
 FILE_NAME = "network.samnet"
-VERSION = 2
+VERSION = 3
 
 _FINE_STAGES = 3  # the faster rates before these would undo what a whole run has learned
 

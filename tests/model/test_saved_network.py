@@ -103,7 +103,7 @@ def test_a_cut_or_altered_file_is_refused_or_unharmed(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda h: h.update(version=3), "upgrade samnet"),
+        (lambda h: h.update(version=4), "upgrade samnet"),
         (lambda h: h.pop("coding"), "lacks 'coding'"),
         (lambda h: h.update(dither_state=0), "dither_state"),
         (lambda h: h.update(epoch=10**6), "epoch"),

@@ -229,7 +229,7 @@ def _fitted(
     notes.append(f"target: {listing(names)}" + ("" if target else " (by default; choose with --target)"))
     table = with_na_as_category(table, positions, ignored, notes)
     if windows.window:
-        cutting = windows.chosen(table, [*positions, *insisted])
+        cutting = windows.chosen(table, [*positions, *insisted], [*positions, *ignored])
         marking = table.find(name for name in (cutting.group, cutting.time) if name)
         clocks = [i for i in range(len(table.names)) if table.kind(i) in ("date", "time")]
         ignored += [i for i in (*marking, *clocks) if i not in insisted]

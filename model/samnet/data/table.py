@@ -117,7 +117,11 @@ class Table:
         columns = list(self.columns)
         for position, column in changed.items():
             columns[position] = column
-        return replace(self, columns=tuple(columns))
+        matrix = self.matrix
+        if matrix is not None and any(position < matrix.shape[1] for position in changed):
+            matrix = np.column_stack(columns[: matrix.shape[1]])  # type: ignore[arg-type]
+            columns[: matrix.shape[1]] = matrix.T
+        return replace(self, columns=tuple(columns), matrix=matrix)
 
     def with_missing(self, marks: Collection[str]) -> Self:
         """The table in which cells with these marks are missing too."""

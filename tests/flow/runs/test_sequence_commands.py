@@ -171,3 +171,16 @@ def test_a_stored_network_of_windows_answers_as_it_did(capsys, form):
     SavedNetwork.load(ROOT / f"tests/fixtures/format2_{form}.samnet").save(Path("copy.samnet"))
     expected = ["41", "3.9", "high", "1", {"stream": "0", "flat": "0.0625"}[form]]
     assert predict(capsys, "copy.samnet", "new.csv", "--scores")[1] == expected
+
+
+def test_only_a_stored_network_of_format_3_holds_readings(capsys):
+    """Every release must pass this. The file learned the sign of `level`, read every 50 rows."""
+    levels = {0: "1", 20: "-1", 100: "1"}
+    Path("new.csv").write_text(
+        "time,level\n" + "".join(f"{t / 10},{levels.get(t, '')}\n" for t in range(140))
+    )
+    SavedNetwork.load(ROOT / "tests/fixtures/format3.samnet").save(Path("copy.samnet"))
+    answers = predict(capsys, "copy.samnet", "new.csv", "--hop", "20")[1:]
+    assert [row[-1] for row in answers] == ["up", "down", "down", "down", "down", "up", "up"]
+    assert cli.main(["predict", str(ROOT / "tests/fixtures/format2_flat.samnet"), "new.csv"]) == 0
+    assert "137 missing cells filled with the training median" in capsys.readouterr().err

@@ -166,6 +166,46 @@ def test_short_groups_do_not_change_the_sampling_rate():
     assert len(read_rows(log(g=[0] * 60, t=np.arange(60) * 10, x=noise(60)), coding)) == 59
 
 
+def readings(rows, name):
+    return rows.moments.numbers(rows.moments.find([name])[0]).tolist()
+
+
+@pytest.mark.parametrize("mark", ["", "NaN", "-999"])
+def test_a_slow_sensors_reading_stands_until_its_next_one_in_training_and_prediction(mark):
+    slow = [f"{t}.5" if t % 25 == 0 else mark for t in range(100)]
+    path = log(x=noise(100), slow=slow, y=labels(100))
+    dataset = load_dataset(path, window=10, test=path, missing=["-999"])
+    expected = [t // 25 * 25 + 0.5 for t in range(100)]
+    for rows in (dataset.train, dataset.test, read_rows(path, dataset.plain_coding)):
+        assert readings(rows, "slow") == expected
+    assert "96 missing cells of 'slow' filled with the reading before" in "".join(dataset.notes)
+
+
+def test_an_array_holds_its_readings_too():
+    np.savez("log.npz", x=np.c_[noise(60), np.where(np.arange(60) % 2, np.nan, np.arange(60))], y=labels(60))
+    train = load_dataset("log.npz", window=10).train.compact()
+    assert readings(train, "x2")[:6] == [0, 0, 2, 2, 4, 4]
+
+
+def test_a_reading_crosses_no_group_or_gap_and_a_failed_sensors_goes_stale():
+    coding = load_dataset(
+        log(g=[0] * 60, t=range(60), x=noise(60), y=labels(60)), window=3, group="g"
+    ).plain_coding
+    groups, times = [0] * 9 + [1] * 3, [*range(6), 20, 21, 22, 0, 1, 2]
+    rows = read_rows(log(g=groups, t=times, x=[1, "", "", "", "", 2, "", 3, "", "", 4, ""]), coding)
+    nan = np.nan
+    np.testing.assert_array_equal(readings(rows, "x"), [1, 1, 1, 1, nan, 2, nan, 3, 3, nan, 4, 4])
+
+
+def test_targets_and_remarks_are_not_held():
+    y = [n if n % 10 == 9 else "" for n in range(200)]
+    remarks = [f"remark {n}" if n % 40 == 0 else "" for n in range(200)]
+    path = log(x=noise(200), remark=remarks, y=y)
+    dataset = load_dataset(path, window=10, hop=5, test=path, task="regression")
+    assert dataset.inputs.names == ["x"]
+    assert dataset.targets.values(dataset.train)[:, 0].tolist() == [*range(9, 200, 10)]
+
+
 def parts(dataset):
     """The test split, then every fold."""
     yield dataset.train, dataset.test

@@ -9,6 +9,8 @@ import numpy as np
 from samnet.data import stored
 from samnet.data.table import Table
 
+Holds = tuple[tuple[str, int], ...]  # a column's name, and the rows for which a reading in it stands
+
 
 @dataclass(frozen=True)
 class Cutting:
@@ -20,9 +22,10 @@ class Cutting:
     time: str = ""
     step: float = 0.0  # the usual one from row to row, in seconds or the column's own unit; 0 if unknown
     longest_step: float = 0.0  # a longer one is a gap
+    holds: Holds = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"holds": dict(self.holds)}
 
     @classmethod
     def from_dict(cls, record: Any) -> Self:
@@ -30,7 +33,9 @@ class Cutting:
         group, time = (stored.field(record, key, str) for key in ("group", "time"))
         step, longest = (stored.number(record, key) for key in ("step", "longest_step"))
         stored.require(min(window, hop) > 0 and 0 <= step <= longest, "'cutting'")
-        return cls(window, hop, group, time, step, longest)
+        holds = stored.field(record, "holds", dict) if "holds" in record else {}
+        stored.require(all(type(rows) is int and 0 < rows < 2**31 for rows in holds.values()), "'holds'")
+        return cls(window, hop, group, time, step, longest, tuple(holds.items()))
 
 
 @dataclass(frozen=True, kw_only=True)

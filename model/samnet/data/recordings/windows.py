@@ -8,6 +8,7 @@ import numpy as np
 
 from samnet.data.cells.dates import DAY
 from samnet.data.cells.text import fold
+from samnet.data.recordings.holding import held, usual_holds
 from samnet.data.recordings.samples import Cutting, Recordings
 from samnet.data.table import Kind, Table, Text, counted
 from samnet.errors import SamnetError
@@ -45,12 +46,14 @@ class Windows:
         """The positions of the columns that the user named, which must be there."""
         return log.find(name for name in (self.group, self.time) if name)
 
-    def chosen(self, log: Table, taken: Collection[int]) -> Cutting:
-        """For a training log, in which the columns at `taken` are not the time."""
+    def chosen(self, log: Table, taken: Collection[int], unused: Collection[int]) -> Cutting:
+        """For a training log. The columns at `taken` are not the time, and those at `unused` not inputs."""
         assert self.window is not None
         group, time = (log.names[log.find([name])[0]] if name else "" for name in (self.group, self.time))
-        time = time or _time_column(log, {*taken, *log.find([group] if group else [])}, group)
-        return Cutting(self.window, self.hop or max(self.window // 2, 1), group, time)
+        _, order = _grouped(log, group)
+        time = time or _time_column(log, order, {*taken, *log.find([group] if group else [])}, group)
+        holds = usual_holds(log, order, {*unused, *log.find(filter(None, (group, time)))}, self.window)
+        return Cutting(self.window, self.hop or max(self.window // 2, 1), group, time, holds=holds)
 
     def as_trained(self, cutting: Cutting) -> Cutting:
         if self.window not in (None, cutting.window):
@@ -89,7 +92,7 @@ def cut(log: Table, cutting: Cutting, notes: list[str]) -> Recordings:
     notes.append(_described(log, cutting, len(starts), groups.max() + 1, gaps, int(sizes[counts == 0].sum())))
     return Recordings(
         **vars(log.take(starts + cutting.window - 1)),
-        moments=log,
+        moments=held(log, cutting.holds, firsts, notes),
         starts=starts,
         lengths=np.full(len(starts), cutting.window),
         groups=groups[starts],
@@ -134,12 +137,11 @@ def _grouped(log: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
     return groups, np.argsort(groups, kind="stable")
 
 
-def _time_column(log: Table, taken: Collection[int], group: str) -> str:
+def _time_column(log: Table, order: np.ndarray, taken: Collection[int], group: str) -> str:
     """The finest of the columns that hold dates or times, or are named as a time and mostly go one way.
 
     The first column needs no such name if it rises at nearly every row.
     """
-    _, order = _grouped(log, group)
     first = int(log.names[0] == group)
     found: dict[str, int] = {}
     for position, name in enumerate(log.names):
