@@ -11,6 +11,7 @@ from samnet.data.inputs import Measure
 
 _FLAG_HEIGHT = 0.5  # a category at full height would outweigh a number of ordinary size
 _SURE = 3.5  # standard errors
+_FEWEST_NEAR = 8  # rows to compare far values with; beside fewer, two or three could never be sure
 
 
 def input_ramps(dataset: Dataset, reach: float) -> tuple[Ramp, ...]:
@@ -39,7 +40,7 @@ def _tails(side: Ramp, column: Measure, scaled: np.ndarray, targets: np.ndarray)
         past = outward * (scaled - start)
         rows = np.flatnonzero((past > 0) & (past <= outward * (stop - start) + 1e-6))
         if start == edge:  # far values must also differ from the largest of the near ones
-            rows = np.argsort(-past, kind="stable")[: 2 * len(rows)]
+            rows = np.argsort(-past, kind="stable")[: len(rows) + max(len(rows), _FEWEST_NEAR)]
         if relation(np.maximum(past[rows], 0), outcomes(targets[rows])) > _SURE:
             found.append(Ramp(side.source, start, stop))
     return found

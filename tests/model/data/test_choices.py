@@ -172,3 +172,13 @@ def test_extreme_values_get_an_input_only_if_they_matter(write, faults):
     assert abs(worn - broken).max() > 6
     data = load_dataset(write(x=x, y=rng.integers(2, size=1000)))
     assert input_ramps(data, 3) == two_sided(data.inputs.transform(data.train)[0], 3)
+
+
+@pytest.mark.parametrize("far", [(80, 120), (80, 95, 120)])
+def test_two_or_three_far_values_get_an_input_only_if_they_matter(write, far):
+    rng = np.random.default_rng(0)
+    x, usual = np.append(far, rng.normal(size=500)), rng.integers(2, size=500 + len(far))
+    for y, added in ((np.where(x > 50, 2, usual), 1), (usual, 0)):
+        path = write(x=x, y=y)
+        data = load_dataset(path, test=path)
+        assert len(input_ramps(data, 2)) == len(two_sided(data.inputs.transform(data.train)[0], 2)) + added
