@@ -22,6 +22,8 @@ _TIDYING = ("opt -nosdff -nodffe", "wreduce", "opt -nosdff -nodffe", "check -ass
 
 # A fault in a clock, or in a memory's first contents, has no counterpart in the source.
 _LEFT_OUT = re.compile(r"-port (CLK|ARST)\b")
+# A memory's write port has neither a wire nor a source line of its own, so the memory names it.
+_MEMORY_PORT = re.compile(r'cell \$mem\w+ (\S+)\n(?:    .*\n)*?    parameter \\MEMID "\\\\(.+)"')
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ def sample(core: Build, sources: Sequence[Path], count: int, seed: int, folder: 
         if len(listed) < asked:  # there are no more
             break
         asked += count - len(lines)
-    return [_parse(number, line) for number, line in enumerate(lines, 1)]
+    memories = dict(_MEMORY_PORT.findall((folder / ORIGINAL).read_text(encoding="utf-8")))
+    return [_parse(number, line, memories) for number, line in enumerate(lines, 1)]
 
 
 def plant(mutants: Sequence[Mutant], folder: Path) -> None:
@@ -86,9 +89,10 @@ def as_graph(mutants: Sequence[Mutant], folder: Path) -> Graph:
     return Graph.read(folder / GRAPH)
 
 
-def _parse(number: int, line: str) -> Mutant:
+def _parse(number: int, line: str, memories: dict[str, str]) -> Mutant:
     command = re.split(r" -(?:wire|src) ", line)[0]
     wire = re.search(r"-wire (\S+) -wirebit (\d+)", line)
-    signal = f"{wire[1].removeprefix('u_native.')}[{wire[2]}]" if wire else ""
+    cell = command.partition("-cell ")[2].split()[0]
+    signal = (f"{wire[1]}[{wire[2]}]" if wire else memories.get(cell, "")).removeprefix("u_native.")
     source = re.search(r"(\w+\.sv:\d+)", line)
     return Mutant(number, command, signal, source[1] if source else "")

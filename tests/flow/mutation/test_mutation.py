@@ -11,6 +11,7 @@ from samnet_flow.mutation import campaign, equivalence, judge, netlist
 from samnet_flow.mutation.divergence import diverge
 from samnet_flow.mutation.graph import Builder, Graph
 from samnet_flow.mutation.judge import Fate
+from samnet_flow.simulation.sources import rtl_sources
 
 TINY = Build(Shape(1, (2,), 1, 1, 1, 2, 12, 14, 16), lanes=1)
 
@@ -25,6 +26,12 @@ def test_a_small_campaign(tmp_path):
     assert seen[0] == (False, set())
     visible = next(number for number, found in seen.items() if found.at_pins)
     assert not equivalence.is_equivalent(graph, visible, seen[visible].registers, tmp_path, 30)
+
+
+def test_a_mutant_of_a_memorys_port_is_named(tmp_path):
+    mutants = netlist.sample(TINY, rtl_sources(), 6000, 1, tmp_path)
+    enables = [mutant for mutant in mutants if mutant.change.startswith("EN") and not mutant.source]
+    assert enables and all(mutant.signal for mutant in enables)
 
 
 def pipeline(shows_only_valid_data):
