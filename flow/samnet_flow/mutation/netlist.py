@@ -35,7 +35,7 @@ class Mutant:
 
     @property
     def change(self) -> str:
-        options = dict(re.findall(r"-(\w+) (\S+)", self.command))
+        options = _options(self.command)
         other = f" by bit {options.get('ctrlbit')}"
         how = {"inv": "inverted", "const0": "stuck at 0", "const1": "stuck at 1"}
         how |= {"cnot1": f"inverted{other} being 1", "cnot0": f"inverted{other} being 0"}
@@ -89,10 +89,14 @@ def as_graph(mutants: Sequence[Mutant], folder: Path) -> Graph:
     return Graph.read(folder / GRAPH)
 
 
+def _options(command: str) -> dict[str, str]:
+    return dict(re.findall(r"-(\w+) (\S+)", command))
+
+
 def _parse(number: int, line: str, memories: dict[str, str]) -> Mutant:
     command = re.split(r" -(?:wire|src) ", line)[0]
     wire = re.search(r"-wire (\S+) -wirebit (\d+)", line)
-    cell = command.partition("-cell ")[2].split()[0]
+    cell = _options(command)["cell"]
     signal = (f"{wire[1]}[{wire[2]}]" if wire else memories.get(cell, "")).removeprefix("u_native.")
     source = re.search(r"(\w+\.sv:\d+)", line)
     return Mutant(number, command, signal, source[1] if source else "")
